@@ -1,0 +1,1 @@
+"""The rival methods, on the same features, trainer and curves as ConSurv."""

@@ -1,0 +1,1 @@
+"""Alignment of the folds, the map and neighbours."""

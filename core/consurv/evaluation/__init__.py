@@ -1,0 +1,1 @@
+"""Measures, intervals and subgroup curves: pure functions of arrays."""

@@ -1,0 +1,1 @@
+"""Features, time grid, network, losses, training and the ConSurv estimator."""

@@ -1,0 +1,1 @@
+"""A cohort and what one cross-validated run makes of it."""
