@@ -1,0 +1,84 @@
+"""The options that say how a cohort file is read, shared by every command that takes one."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from consurv.cohort.records import Choices, Cohort
+
+# Field of `Choices`, option, placeholder, whether it repeats, help.
+_OPTIONS = (
+    ("time", "--time", "COL", False, "Column with the time to the event or last follow-up."),
+    ("event", "--event", "COL", False, "Column with the status at that time."),
+    ("event_values", "--event-value", "V", True, "Status code or label that means the event."),
+    ("event_time", "--event-time", "COL", False, "A second duration that holds for events."),
+    ("start", "--start", "COL", False, "Column with the date on which follow-up starts."),
+    ("end", "--end", "COL", False, "Column with the date of the event or last follow-up."),
+    ("event_date", "--event-date", "COL", False, "Date of the event; none means censored."),
+    ("cutoff", "--cutoff", "DATE", False, "Date on which follow-up closed, as 2024-12-31."),
+    ("id", "--id", "COL", False, "Column that identifies the patient."),
+    ("where", "--where", "COL=V", True, "Keep only the rows with this value."),
+    ("exclude", "--exclude", "COL", True, "Leave this column out of the predictors."),
+    ("include", "--include", "COL", True, "Put back a column that is left out by default."),
+    ("categories", "--category", "COL", True, "Read this column's numbers as categories."),
+    ("unit", "--unit", "U", False, "Unit of the time: days, weeks, months, years, ..."),
+    ("sheet", "--sheet", "NAME", False, "Sheet of a workbook or table of an R file."),
+    ("date_order", "--date-order", None, False, "How to read a date such as 01/02/2024."),
+    ("event_name", "--event-name", "TEXT", False, 'The event as a noun, such as "relapse".'),
+)
+
+
+def outcome_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options to a command, which receives them as one argument, `choices`."""
+
+    @functools.wraps(command)
+    def with_choices(*args: Any, **options: Any) -> Any:
+        from consurv.cohort.records import Choices
+
+        given = {field: options.pop(field) for field, *_ in _OPTIONS}
+        given["where"] = tuple(_condition(text) for text in given["where"])
+        return command(*args, choices=Choices(**given), **options)
+
+    decorated: Callable[..., Any] = with_choices
+    for field, option, placeholder, repeats, text in reversed(_OPTIONS):
+        decorated = click.option(
+            option,
+            field,
+            metavar=placeholder,
+            multiple=repeats,
+            type=click.Choice(["day-first", "month-first"]) if field == "date_order" else str,
+            help=f"{text} Repeatable." if repeats else text,
+        )(decorated)
+    return decorated
+
+
+def read_cohort(path: Path, choices: "Choices") -> "Cohort":
+    """Read the file at `path` as `choices` say."""
+    from consurv.cohort.build import build_cohort
+    from consurv.cohort.table import read_table
+
+    return build_cohort(read_table(Path(path), sheet=choices.sheet), choices)
+
+
+def as_options(choices: "Choices") -> list[str]:
+    """The command-line arguments that give `choices`, not yet quoted for a shell."""
+    arguments = []
+    for field, option, _, repeats, _ in _OPTIONS:
+        given = getattr(choices, field)
+        if field == "where":
+            given = [f"{column}={value}" for column, value in given]
+        for value in given if repeats else [given]:
+            if value is not None:
+                arguments += [option, value]
+    return arguments
+
+
+def _condition(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise click.BadParameter(f"write {text!r} as COLUMN=VALUE.", param_hint="--where")
+    return column.strip(), value.strip()
