@@ -1,0 +1,85 @@
+"""The Brier score with inverse-censoring weights (Graf et al., 1999), over time and integrated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
+from consurv.evaluation.curves import Curves, trapezoid_weights
+from consurv.evaluation.kaplan_meier import as_outcome
+
+GRID_POINTS = 101
+
+
+@dataclass(frozen=True, eq=False)
+class BrierTerms:
+    """Weighted squared errors at rising times, summed by time and averaged by patient."""
+
+    times: np.ndarray
+    scores: np.ndarray  # (times,) the Brier score
+    event_free_scores: np.ndarray  # (times,) the part that comes from event-free patients
+    after_event: np.ndarray  # (patients,) error after their event, averaged over time
+    before_event: np.ndarray  # (patients,) error while event-free, averaged over time
+
+    @property
+    def integrated(self) -> float:
+        return float(self.scores @ _time_shares(self.times))
+
+    def influence(self, time: np.ndarray, event: np.ndarray, censoring: Censoring) -> np.ndarray:
+        """How far each patient moves the integrated score, through the weights too."""
+        size = len(time)
+        terms = np.r_[self.after_event / size, self.event_free_scores * _time_shares(self.times)]
+        through_weights = censoring.influence(time, event, np.r_[time, self.times], terms)
+        return (self.after_event + self.before_event - self.integrated) / size + through_weights
+
+
+def brier_times(horizon: float) -> np.ndarray:
+    return np.linspace(0, horizon, GRID_POINTS)
+
+
+def brier_terms(
+    time: np.ndarray, event: np.ndarray, curves: Curves, times: np.ndarray, censoring: Censoring
+) -> BrierTerms:
+    shares = _time_shares(times)
+    event_weight, free_weight = censoring.weight(time), censoring.weight(times)
+    by_time, by_patient = np.zeros((2, len(times))), np.empty((2, len(time)))
+    for rows in curves.blocks():
+        survival = curves.take(rows).at(times).astype(float)
+        had_event, event_free = status_at(time[rows, None], event[rows, None], times)
+        after, before = survival**2 * had_event, (1 - survival) ** 2 * event_free
+        by_time += event_weight[rows] @ after, before.sum(axis=0) * free_weight
+        by_patient[:, rows] = after @ shares * event_weight[rows], before @ (shares * free_weight)
+    by_time /= len(time)
+    return BrierTerms(times, by_time.sum(axis=0), by_time[1], *by_patient)
+
+
+def brier_over_time(
+    time: ArrayLike,
+    event: ArrayLike,
+    curves: Curves,
+    times: ArrayLike,
+    censoring: tuple[ArrayLike, ArrayLike] | None = None,
+) -> np.ndarray:
+    """The Brier score at each time. `censoring` is another (time, event) to take weights from."""
+    time, event = as_outcome(time, event)
+    weights = fit_censoring(*(censoring or (time, event)))
+    return brier_terms(time, event, curves, np.array(times, float, ndmin=1), weights).scores
+
+
+def integrated_brier(
+    time: ArrayLike,
+    event: ArrayLike,
+    curves: Curves,
+    horizon: float,
+    censoring: tuple[ArrayLike, ArrayLike] | None = None,
+    start: float = 0.0,
+) -> float:
+    """The Brier score averaged from `start` to the horizon. Lower is better."""
+    times = start + brier_times(horizon - start)
+    return float(brier_over_time(time, event, curves, times, censoring) @ _time_shares(times))
+
+
+def _time_shares(times: np.ndarray) -> np.ndarray:
+    span = times[-1] - times[0]
+    return trapezoid_weights(times) / span if span else np.full(len(times), 1 / len(times))

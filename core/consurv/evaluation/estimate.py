@@ -1,0 +1,40 @@
+"""The one record for a measure: a number with its 95% interval, or why there is none."""
+
+import math
+from dataclasses import dataclass
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Without a value, `reason` says why. A value may lack an interval, again with a reason."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+    def text(self, digits: int = 3) -> str:
+        """As a table would print it: "0.652 (0.619 to 0.685)"."""
+        if self.value is None:
+            return f"Not estimable: {self.reason}"
+        if self.low is None or self.high is None:
+            return f"{self.value:z.{digits}f}"
+        return f"{self.value:z.{digits}f} ({self.low:z.{digits}f} to {self.high:z.{digits}f})"
+
+
+def with_interval(value: float, low: float, high: float) -> Estimate:
+    """Plain floats. An interval of no width would claim certainty, so it is left out."""
+    if not (math.isfinite(low) and math.isfinite(high)) or high - low < 1e-12:
+        return Estimate(float(value), reason="too little variation for an interval")
+    return Estimate(float(value), float(low), float(high))
+
+
+def proportion(value: float, error: float) -> Estimate:
+    """A measure between 0 and 1, with a normal interval on the logit scale."""
+    if not 1e-9 < value < 1 - 1e-9:
+        return with_interval(min(max(value, 0.0), 1.0), value, value)
+    logit, reach = math.log(value / (1 - value)), Z_95 * error / (value * (1 - value))
+    low, high = ((1 + math.tanh(end / 2)) / 2 for end in (logit - reach, logit + reach))
+    return with_interval(value, low, high)
