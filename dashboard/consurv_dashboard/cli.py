@@ -1,0 +1,52 @@
+"""The `consurv` command."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from consurv.errors import InputError
+from consurv.failures import explain
+from consurv_dashboard import commands
+from consurv_dashboard.commands.server_options import server_options
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Finds its subcommands in `commands/`, and turns what users can fix into a message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (
+            module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)
+        )
+        return sorted(name for name in names if self.get_command(ctx, name))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.replace("-", "_")
+        if name not in {module.name for module in pkgutil.iter_modules(commands.__path__)}:
+            return None
+        return getattr(importlib.import_module(f"{commands.__name__}.{name}"), "command", None)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # as in `consurv list | head`: click leaves quietly
+        except (InputError, OSError, MemoryError) as error:
+            raise Refusal(explain(error)) from None
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@server_options
+@click.version_option(package_name="consurv")
+@click.pass_context
+def main(ctx: click.Context, **options: Any) -> None:
+    """Survival analysis with ConSurv. With no command, start the dashboard."""
+    if ctx.invoked_subcommand is None:
+        from consurv_dashboard.server import serve
+
+        serve(**options)

@@ -1,0 +1,62 @@
+"""Keeping users' text as text in pages and plots, and putting times into words."""
+
+import html
+import math
+import re
+
+_MARKUP = re.compile(
+    r"""[\\`*\[\]{}<>#|~$&!:@]     # live anywhere
+    | (?<![^\W_])_ | _(?![^\W_])   # an underscore is inert inside a word
+    | ^[-+=] | (?<=\d)[.)](?=\s|$) # lists and rules
+    | (?<=www)\. | (?<=-)-""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Streamlit makes links, emoji and arrows of text after it has removed the backslashes. An empty
+# span in the middle of one prevents that, and adds no character to what is read or copied.
+_REWRITTEN = re.compile(r"(?=\\:\S|\\@)|(?<=www)(?=\\\.)|(?<=-)(?=\\[->])|(?<=[<>~])(?=[-=])", re.I)
+
+_PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0}
+
+
+def markdown(text: object) -> str:
+    """`text` on one line, inert in anything Streamlit renders: labels, alerts, captions, ..."""
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+    return _REWRITTEN.sub(":gray[]", escaped)
+
+
+def plot_label(text: object) -> str:
+    """`text`, inert in plotly titles, legends, ticks, hover text and hover templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits, or to the unit if it is larger: 0.125, 1,826."""
+    if not math.isfinite(value):
+        return "–"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    written = f"{value:,.{decimals}f}"
+    return written.rstrip("0").rstrip(".") if decimals else written
+
+
+def count(how_many: int, noun: str) -> str:
+    """ "1 patient", "2,982 patients"."""
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def per_year(unit: str | None) -> float | None:
+    """How many of `unit` make a year, for units shorter than that."""
+    return _PER_YEAR.get(unit or "")
+
+
+def duration(time: float, unit: str | None) -> str:
+    """A time with its unit: "18 months", and "5 years" for 1826.25 days or 60 months.
+
+    The unit may be the user's own word: escape the result like any other text of theirs.
+    """
+    year = per_year(unit)
+    if year and math.isfinite(time):
+        years = round(time / year)
+        if years >= 1 and abs(time / year - years) * 365.25 <= 0.5:
+            time, unit = years, "years"
+    written, unit = number(time, 4 if time >= 100 else 3), unit or "time units"
+    return f"{written} {unit.removesuffix('s') if written == '1' else unit}"

@@ -1,0 +1,74 @@
+"""Figures, tables and errors as every page shows them."""
+
+import re
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from consurv.failures import explain
+from consurv_dashboard.figures.theme import plot_config
+from consurv_dashboard.tables import csv_bytes
+from consurv_dashboard.text import markdown
+
+ROWS_SHOWN = 5_000
+
+# A table's own download button writes formulas as they are, so `show_table` has another.
+STYLE = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) {display: none}
+[data-testid="stMainBlockContainer"] {max-width: 78rem; padding: 3.5rem 3rem 4rem}
+</style>"""
+
+
+def file_name(name: str, suffix: str = "") -> str:
+    """`name` as the name of a download, with nothing that a path or a header would act on."""
+    return (re.sub(r"[^\w]+", "-", name).strip("-")[:80] or "consurv") + suffix
+
+
+def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
+    """Draw `figure`; its camera button saves `name`.png at print quality.
+
+    `options` go to `st.plotly_chart` (`on_select`, `selection_mode`, `key`, `alt`), whose result is
+    returned. The key is `name` unless one is given.
+    """
+    config = plot_config(file_name(name)) | options.pop("config", {})
+    if "on_select" not in options:
+        config.setdefault("modeBarButtonsToRemove", ["select2d", "lasso2d"])
+    options.setdefault("key", f"figure-{name}")
+    return st.plotly_chart(figure, theme=None, config=config, **options)
+
+
+def show_table(
+    frame: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, **options: Any
+) -> Any:
+    """Show `frame`, whose cells and headers need no escaping, with a button that saves `name`.csv.
+
+    `download` is saved in its place if given, such as the same table unrounded. `options` go to
+    `st.dataframe`, whose result is returned.
+    """
+    options = {"hide_index": True, "placeholder": "–", **options}
+    shown = st.dataframe(frame.head(ROWS_SHOWN), **options)
+    if len(frame) > ROWS_SHOWN:
+        st.caption(f"The first {ROWS_SHOWN:,} of {len(frame):,} rows. The download has them all.")
+    download_table(frame if download is None else download, name)
+    return shown
+
+
+def download_table(frame: pd.DataFrame, name: str, label: str = "Download as CSV") -> None:
+    st.download_button(
+        label,
+        lambda: csv_bytes(frame),
+        file_name(name, ".csv"),
+        "text/csv",
+        key=f"download-{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def show_error(error: BaseException | str) -> None:
+    """Show an InputError's message, or any other error's cause, as text."""
+    message = error if isinstance(error, str) else explain(error)
+    st.error("  \n".join(map(markdown, message.splitlines())), icon=":material/error:")
