@@ -1,0 +1,69 @@
+"""A study's job as it waits, runs or breaks, on whichever page started it."""
+
+import streamlit as st
+
+from consurv.study.jobs import Job
+from consurv.study.library import Entry
+from consurv_dashboard import session
+from consurv_dashboard.text import count, markdown
+from consurv_dashboard.widgets import show_error
+
+_DOING = {"train": "Training", "methods": "Adding methods", "controls": "Drawing the control maps"}
+
+
+def show_follow_up(kind: str | None = None) -> bool:
+    """Show the current study's job, and say whether one is in hand.
+
+    With `kind` ("methods" or "controls"), a job that broke is shown only if it was of that kind.
+    The page runs again when the job ends.
+    """
+    entry, job = session.current(), session.job()
+    if entry is None or job is None:
+        return False
+    if job.active:
+        show_running(entry)
+    elif job.state in ("failed", "interrupted") and kind in (None, job.task.kind):
+        show_broken(entry, job)
+    return job.active
+
+
+@st.fragment(run_every=0.7)
+def show_running(entry: Entry) -> None:
+    job = session.QUEUE.job(entry)
+    if job is None or not job.active:
+        st.rerun()
+    progress = session.QUEUE.progress(entry)
+    if ahead := session.QUEUE.ahead_of(entry):
+        words = f"Waiting for {count(ahead, 'other run')} to finish"
+    else:
+        words = progress.message if progress else f"{_DOING[job.task.kind]}: getting ready"
+    st.progress(min(max(progress.fraction, 0.0), 1.0) if progress else 0.0, markdown(words))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Cancel",
+            key=f"cancel-{entry.id}",
+            on_click=session.QUEUE.cancel,
+            args=(entry,),
+            disabled=not _controls(entry, job),
+        )
+        st.caption("You can leave this page or close the browser. The run carries on.")
+
+
+def show_broken(entry: Entry, job: Job) -> None:
+    if job.state == "cancelled":
+        st.info(f"{_DOING[job.task.kind]} was cancelled.")
+    else:
+        show_error(f"{_DOING[job.task.kind]} did not finish. {job.message}")
+    if _controls(entry, job):
+        st.button(
+            "Start again",
+            key=f"again-{entry.id}",
+            icon=":material/replay:",
+            on_click=session.QUEUE.submit,
+            args=(entry, job.task),
+        )
+
+
+def _controls(entry: Entry, job: Job) -> bool:
+    """Whoever has the link may add to a study, but only its maker stops or repeats its training."""
+    return job.task.kind != "train" or session.visitor().manages(entry)

@@ -1,0 +1,96 @@
+"""Running the dashboard as a user would, and waiting for its pages."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+from playwright.sync_api import expect
+
+from consurv.study import library
+
+PATIENCE = 120_000  # milliseconds
+CONSURV = (sys.executable, "-m", "consurv_dashboard")
+
+
+class Dashboard:
+    """`consurv --no-browser` with its data folder and log under `folder`; a context manager."""
+
+    def __init__(self, folder, *arguments, command=CONSURV, **environment):
+        self.folder = Path(folder)
+        self.home, self.log = self.folder / "home", self.folder / "server.log"
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*command, *arguments, "--no-browser", "--port", str(self.port)]
+        self.environment = os.environ | {"CONSURV_HOME": str(self.home)} | environment
+
+    def __enter__(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+            )
+        deadline = time.monotonic() + PATIENCE / 1000
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+        self.__exit__()
+        raise AssertionError(f"The dashboard did not start:\n{self.log.read_text()}")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def owner_url(self):
+        return f"{self.url}/?token={(self.home / 'owner.key').read_text()}"
+
+    def link_to(self, entry):
+        return f"{self.url}/?link={entry.link}"
+
+    def library(self):
+        """Inside this context, `consurv.study.library` works on this dashboard's data folder."""
+        return mock.patch.dict(os.environ, CONSURV_HOME=str(self.home))
+
+    def add_study(self, study_folder, name="simulated"):
+        """List a copy of a trained study, and return its entry."""
+        copy = shutil.copytree(study_folder, Path(tempfile.mkdtemp(dir=self.folder)) / "study")
+        with self.library():
+            return library.rename(library.register(copy), name)
+
+
+def settle(page):
+    """Wait until Streamlit has finished the run that the last action began, and drawn it."""
+    page.wait_for_function(
+        """() => {
+            const app = document.querySelector('[data-testid="stApp"]');
+            const busy = app?.dataset.testScriptState !== 'notRunning'
+                || app.dataset.testConnectionState !== 'CONNECTED'
+                || !document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
+                || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
+            if (busy || !window.calmSince) window.calmSince = Date.now();
+            if (Date.now() - window.calmSince < 350) return false;
+            window.calmSince = 0;
+            return true;
+        }""",
+        polling=50,
+    )
+
+
+def go_to(page, title):
+    """Follow the navigation's link to the page with this title, such as "Subgroups"."""
+    link = page.get_by_test_id("stSidebarNavLink").filter(has=page.get_by_text(title, exact=True))
+    link.click()
+    expect(link).to_have_attribute("aria-current", "page")
+    settle(page)
+
+
+def main_text(page):
+    return page.get_by_test_id("stMain").inner_text()
