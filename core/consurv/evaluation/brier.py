@@ -24,12 +24,12 @@ class BrierTerms:
 
     @property
     def integrated(self) -> float:
-        return float(self.scores @ _time_shares(self.times))
+        return float(self.scores @ time_shares(self.times))
 
     def influence(self, time: np.ndarray, event: np.ndarray, censoring: Censoring) -> np.ndarray:
         """How far each patient moves the integrated score, through the weights too."""
         size = len(time)
-        terms = np.r_[self.after_event / size, self.event_free_scores * _time_shares(self.times)]
+        terms = np.r_[self.after_event / size, self.event_free_scores * time_shares(self.times)]
         through_weights = censoring.influence(time, event, np.r_[time, self.times], terms)
         return (self.after_event + self.before_event - self.integrated) / size + through_weights
 
@@ -41,7 +41,7 @@ def brier_times(horizon: float) -> np.ndarray:
 def brier_terms(
     time: np.ndarray, event: np.ndarray, curves: Curves, times: np.ndarray, censoring: Censoring
 ) -> BrierTerms:
-    shares = _time_shares(times)
+    shares = time_shares(times)
     event_weight, free_weight = censoring.weight(time), censoring.weight(times)
     by_time, by_patient = np.zeros((2, len(times))), np.empty((2, len(time)))
     for rows in curves.blocks():
@@ -77,9 +77,10 @@ def integrated_brier(
 ) -> float:
     """The Brier score averaged from `start` to the horizon. Lower is better."""
     times = start + brier_times(horizon - start)
-    return float(brier_over_time(time, event, curves, times, censoring) @ _time_shares(times))
+    return float(brier_over_time(time, event, curves, times, censoring) @ time_shares(times))
 
 
-def _time_shares(times: np.ndarray) -> np.ndarray:
+def time_shares(times: np.ndarray) -> np.ndarray:
+    """Weights that turn values at rising times into their average over time."""
     span = times[-1] - times[0]
     return trapezoid_weights(times) / span if span else np.full(len(times), 1 / len(times))

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from consurv.evaluation.kaplan_meier import as_outcome
 
+NO_PAIRS = "no two patients can be compared: none had the event while another was followed"
+
 
 @dataclass(frozen=True, eq=False)
 class Pairs:

@@ -49,9 +49,9 @@ def bin_shares(survival: np.ndarray, event: np.ndarray) -> np.ndarray:
     return shares
 
 
-def ddc(histogram: np.ndarray) -> np.ndarray:
+def ddc(histogram: np.ndarray, against: np.ndarray | float = 1 / BINS) -> np.ndarray:
     """Divergence from uniform along the last axis: 0 for a flat histogram, 1 for a single bin."""
-    terms = histogram * np.log10(BINS * np.maximum(histogram, 1e-300))
+    terms = histogram * np.log10(np.maximum(histogram, 1e-300) / np.maximum(against, 1e-300))
     return np.maximum(terms.sum(axis=-1), 0)
 
 

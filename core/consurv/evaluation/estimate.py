@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 Z_95 = 1.959963984540054
 
 
@@ -38,3 +40,26 @@ def proportion(value: float, error: float) -> Estimate:
     logit, reach = math.log(value / (1 - value)), Z_95 * error / (value * (1 - value))
     low, high = ((1 + math.tanh(end / 2)) / 2 for end in (logit - reach, logit + reach))
     return with_interval(value, low, high)
+
+
+def ratio(value: float, error: float) -> Estimate:
+    """A positive measure, with a normal interval on the log scale."""
+    factor = math.exp(min(Z_95 * error / value, 50)) if value > 0 else 1.0
+    return with_interval(value, value / factor, value * factor)
+
+
+def distance(value: float, redrawn: np.ndarray, noise: np.ndarray) -> Estimate:
+    """A distance from perfect calibration, which sampling noise alone keeps above 0.
+
+    `redrawn` holds resampled distances, and `noise` each resample's distance from the sample.
+    Percentiles would never reach 0, so the lower limit is reflected about the estimate, and is
+    0 whenever noise could explain the whole distance.
+    """
+    high = max(value, float(np.quantile(redrawn, 0.975)))
+    low = max(2 * value - high, 0.0) if value > np.quantile(noise, 0.975) else 0.0
+    return with_interval(value, low, high)
+
+
+def standard_error(influence: np.ndarray) -> float:
+    """From each patient's influence on a measure: the infinitesimal jackknife."""
+    return float(np.linalg.norm(influence))

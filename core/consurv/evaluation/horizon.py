@@ -1,0 +1,111 @@
+"""Which times the follow-up supports, and a round one to use by default."""
+
+import math
+from decimal import ROUND_DOWN, Context
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from consurv.errors import InputError
+from consurv.evaluation.kaplan_meier import as_outcome
+
+MIN_AT_RISK = 10
+PER_YEAR = {"days": 365.25, "weeks": 52.0, "months": 12.0, "years": 1.0}
+YEARS = (1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50)
+OTHER_NATURAL_TIMES = {
+    # Follow-up is often cut off at whole years of 365 days, just short of the calendar's.
+    "days": (1, 3, 7, 14, 28, 30, 60, 90, 180, 365, 730, 1095, 1825),
+    "weeks": (1, 2, 4, 8, 12, 26),
+    "months": (1, 3, 6),
+    "years": (0.25, 0.5),
+}
+
+
+def enough_at_risk(patients: int) -> int:
+    """Ten patients, or a fifth of a group that is smaller than 50."""
+    return min(MIN_AT_RISK, math.ceil(patients / 5))
+
+
+def latest_horizon(time: ArrayLike, event: ArrayLike | None = None) -> float:
+    """The last time at which enough patients remain at risk, however their follow-up ended."""
+    time = np.asarray(time, float)
+    return _last_with(time, enough_at_risk(len(time)))
+
+
+def check_horizon(
+    time: ArrayLike, event: ArrayLike, horizon: float, unit: str | None = None
+) -> None:
+    """Refuse a horizon that the follow-up cannot support, naming the latest one that it can."""
+    time = np.asarray(time, float)
+    latest = latest_horizon(time, event)
+    if 0 < horizon <= latest:
+        return
+    if latest <= 0:
+        raise InputError("Almost every follow-up time is 0. Check the time column.")
+    suffix = f" {unit}" if unit else ""
+    remedy = f"The latest supported horizon is {_round_down(latest, 4):.10g}{suffix}."
+    if not horizon > 0:
+        raise InputError(f"The horizon must be a time above 0, not {horizon:g}. {remedy}")
+    raise InputError(
+        f"The follow-up does not support a horizon of {horizon:.10g}{suffix}: "
+        f"{np.count_nonzero(time >= horizon)} of {len(time):,} patients remain at risk then, and "
+        f"at least {enough_at_risk(len(time))} are needed. {remedy}"
+    )
+
+
+def default_horizon(time: ArrayLike, event: ArrayLike, unit: str | None = None) -> float:
+    """A round, well supported time: 5 years if possible, later if few events come that early."""
+    time, event = as_outcome(time, event)
+    latest = latest_horizon(time, event)
+    check_horizon(time, event, latest, unit)
+    # Without a unit no time is natural, so nothing is gained by reaching far.
+    share = 0.1 if unit in PER_YEAR else 0.25
+    limit = min(latest, _last_with(time, math.ceil(share * len(time)))) or latest
+    natural = [t for t in _natural_times(unit) if t <= limit]
+    candidates = natural or [_round_time_below(limit)]
+    preferred = max((t for t in natural if t <= 5 * PER_YEAR[unit or ""]), default=0)
+    for horizon in (t for t in candidates if t >= preferred):
+        if np.count_nonzero(event & (time <= horizon)) >= event.sum() / 5:
+            return float(horizon)
+    if np.any(event & (time <= candidates[-1])):
+        return float(candidates[-1])
+    return _round_down(latest, 2)
+
+
+def time_in_words(time: float, unit: str | None) -> str:
+    """For sentences: 1826.25 days is "5 years", 90 days "90 days", 12 of no unit "time 12"."""
+    if unit in ("days", "months") and time > 0 and (time / PER_YEAR[unit]) % 1 == 0:
+        time, unit = time / PER_YEAR[unit], "years"
+    if unit is None:
+        return f"time {time:,.6g}"
+    return f"{time:,.6g} {unit.removesuffix('s') if time == 1 else unit}"
+
+
+def round_ticks(end: float, unit: str | None = None) -> np.ndarray:
+    """Up to eight round times from 0 to `end`, for an axis and its at-risk table."""
+    if end <= 0:
+        return np.zeros(1)
+    scale = PER_YEAR[unit] if unit == "months" and end >= 36 else 1.0
+    power = 10.0 ** math.floor(math.log10(end / scale / 8))
+    step = scale * next(m * power for m in (1, 2, 5, 10, 20) if end / scale / (m * power) < 8)
+    return np.array([float(f"{i * step:.12g}") for i in range(int(end / step + 1e-9) + 1)])
+
+
+def _natural_times(unit: str | None) -> list[float]:
+    if unit not in PER_YEAR:
+        return []
+    return sorted([*OTHER_NATURAL_TIMES[unit], *(years * PER_YEAR[unit] for years in YEARS)])
+
+
+def _round_time_below(limit: float) -> float:
+    """The largest of ..., 1, 2, 3, 5, 10, 20, ... that is no later than the limit."""
+    digit, exponent = f"{_round_down(limit, 1):.0e}".split("e")
+    return float(f"{max(m for m in (1, 2, 3, 5) if m <= int(digit))}e{exponent}")
+
+
+def _round_down(number: float, digits: int) -> float:
+    return float(Context(prec=digits, rounding=ROUND_DOWN).create_decimal(repr(number)))
+
+
+def _last_with(time: np.ndarray, at_risk: int) -> float:
+    return float(np.partition(time, -at_risk)[-at_risk]) if len(time) else 0.0

@@ -1,0 +1,69 @@
+"""Whether one method beat another on the same patients, and that in words."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from consurv.evaluation.estimate import Z_95, Estimate, with_interval
+
+# Resampling fixed predictions leaves out the variation of training; docs/measures.md has the
+# simulations behind this factor.
+WIDENING = 1.25
+# In a huge cohort any gap is significant, even one that another seed would reverse.
+NEGLIGIBLE_SHARE = 0.002
+
+Finding = Literal["better", "worse", "no clear difference", "not estimable"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    measure: Literal["c_index", "ibs"]
+    method: str
+    reference: str | None  # the better of the reference methods on this measure
+    finding: Finding
+    difference: Estimate  # method minus reference, with the widened paired interval
+
+    @property
+    def sentence(self) -> str:
+        if self.finding == "not estimable":
+            topic = "ranking" if self.measure == "c_index" else "prediction error"
+            return f"There is no verdict on {topic}: {self.difference.reason}."
+        return f"{self.claim} ({self._figures})."
+
+    @property
+    def claim(self) -> str:
+        """The finding without its figures."""
+        method, reference = self.method, self.reference
+        if self.measure == "c_index":
+            if self.finding in ("better", "worse"):
+                return f"{method} ranks patients {self.finding} than {reference}"
+            return f"{method} and {reference} show no clear difference in ranking patients"
+        if self.finding in ("better", "worse"):
+            size = "lower" if self.finding == "better" else "higher"
+            return f"{method} predicts {self.finding} than {reference}, with {size} error"
+        return f"{method} and {reference} show no clear difference in prediction error"
+
+    @property
+    def _figures(self) -> str:
+        value, low, high = self.difference.value, self.difference.low, self.difference.high
+        name = "C-index" if self.measure == "c_index" else "IBS"
+        if low is None or high is None:
+            return f"{name} difference {value:+z.3f}"
+        # Enough digits to show on which side of 0 each limit lies.
+        digits = min(max(3, -math.floor(math.log10(min(abs(low), abs(high)) + 1e-12))), 5)
+        value_text, low_text, high_text = (f"{n:+z.{digits}f}" for n in (value, low, high))
+        small = self.finding == "no clear difference" and low * high > 0
+        note = ", too small to matter" if small else ""
+        return f"{name} difference {value_text}, 95% interval {low_text} to {high_text}{note}"
+
+
+def judge(gain: float, error: float, scale: float) -> Finding:
+    """`gain` is positive where the method did better; `scale` is the reference's own score."""
+    if error < 1e-12 or abs(gain) <= max(WIDENING * Z_95 * error, NEGLIGIBLE_SHARE * scale):
+        return "no clear difference"
+    return "better" if gain > 0 else "worse"
+
+
+def paired_interval(difference: float, error: float) -> Estimate:
+    reach = WIDENING * Z_95 * error
+    return with_interval(difference, difference - reach, difference + reach)
