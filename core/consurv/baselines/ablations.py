@@ -1,0 +1,44 @@
+"""ConSurv with its contrastive term removed or replaced."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from consurv.baselines.ranking import RANK_WEIGHT, ranking_loss
+from consurv.model.batches import Batch
+from consurv.model.estimator import ConSurv, EmbeddingEstimator
+from consurv.model.network import ConSurvNetwork, HazardNetwork, Layout
+from consurv.model.training import Network
+
+
+class EqualWeightsNetwork(ConSurvNetwork):
+    def negative_weights(self, time: Tensor, event: Tensor) -> Tensor:
+        return 1 - torch.eye(time.shape[-1], device=time.device)
+
+
+class RankedNetwork(HazardNetwork):
+    def extra_loss(self, batch: Batch) -> Tensor:
+        risk = 1 - torch.exp(-softplus(self.logits(batch.x)).cumsum(-1))
+        return super().extra_loss(batch) + RANK_WEIGHT * ranking_loss(risk, batch)
+
+
+class NLL(EmbeddingEstimator):
+    """ConSurv's network trained on the likelihood alone."""
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        return HazardNetwork(layout, random)
+
+
+class NLLNCE(ConSurv):
+    """ConSurv with every negative weighted alike, so that the contrast ignores outcomes."""
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        return EqualWeightsNetwork(layout, random, self._contrast())
+
+
+class NLLRank(EmbeddingEstimator):
+    """ConSurv's network trained on the likelihood and DeepHit's ranking term."""
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        return RankedNetwork(layout, random)

@@ -1,0 +1,105 @@
+"""Cox regression with a light ridge penalty, with straight or spline effects."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from consurv.baselines.partial_likelihood import (
+    cox_loss,
+    log_breslow,
+    proportional_hazard,
+    risk_sets,
+)
+from consurv.errors import InputError
+from consurv.model.base import SurvivalEstimator
+from consurv.model.batches import Batch
+from consurv.model.columns import Basis
+from consurv.model.network import Layout
+from consurv.model.training import Check, Network
+
+
+class CoxNetwork(Network):
+    coefficients: Tensor
+    log_baseline: Tensor
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.register_buffer("coefficients", torch.zeros(layout.inputs))
+        self.register_buffer("log_baseline", torch.zeros(layout.bins))
+
+    def scores(self, x: Tensor) -> Tensor:
+        # Not a matrix product, whose rounding would tell identical patients apart.
+        return (x * self.coefficients).sum(-1)
+
+    def finish(self, patients: Batch) -> None:
+        scores = patients.x @ self.coefficients
+        self.log_baseline[:] = log_breslow(scores, patients, len(self.log_baseline))
+
+    def cumulative_hazard(self, x: Tensor) -> Tensor:
+        return proportional_hazard(self.scores(x[0]), self.log_baseline)
+
+
+def solve_cox(patients: Batch, ridge: float) -> Tensor:
+    """Minimise the partial likelihood's loss + ridge / 2 * |coefficients|², to convergence."""
+    x, sets = patients.x, risk_sets(patients.time, patients.event)
+    events = patients.event.sum().item()
+    # The Hessian at 0 is close to this. Whitening by it, L-BFGS needs a dozen steps.
+    gram = sum(part.T.double() @ part.double() for part in x.split(65536))
+    hessian = gram / len(x) + torch.eye(x.shape[1], device=x.device) * ridge / events
+    sizes, axes = torch.linalg.eigh(hessian)
+    whiten = axes / sizes.clamp_min(1e-6).sqrt()
+    free = torch.zeros_like(sizes, requires_grad=True)
+    optimizer = torch.optim.LBFGS(
+        [free], max_iter=200, tolerance_grad=1e-5, line_search_fn="strong_wolfe"
+    )
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        coefficients = whiten @ free
+        penalty = ridge / 2 * coefficients.square().sum()
+        value = (cox_loss(x @ coefficients.float(), sets) + penalty) / events
+        value.backward()
+        return value.detach()
+
+    optimizer.step(loss)
+    return whiten @ free.detach()
+
+
+class CoxPH(SurvivalEstimator):
+    """Cox's proportional hazards model (Cox 1972), with Efron's ties and Breslow's baseline.
+
+    Parameters
+    ----------
+    ridge : the penalty on the coefficients of standardised columns. It is what gives an answer
+        under collinearity, separation, or more columns than patients.
+    """
+
+    basis: ClassVar[Basis] = "linear"
+    members = 1
+    bins = 128
+
+    def __init__(
+        self, *, ridge: float = 1.0, random_state: int | None = None, device: str = "cpu"
+    ) -> None:
+        super().__init__(random_state=random_state, device=device)
+        self.ridge = ridge
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        return CoxNetwork(layout)
+
+    def _fit_network(
+        self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
+    ) -> None:
+        if not self.ridge > 0:
+            raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
+        self.network_.get_buffer("coefficients").copy_(solve_cox(patients, self.ridge))
+        self.network_.finish(patients)
+
+
+class SplineCox(CoxPH):
+    """CoxPH with a four-knot restricted cubic spline on each number column."""
+
+    basis: ClassVar[Basis] = "spline"

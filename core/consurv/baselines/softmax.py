@@ -1,0 +1,36 @@
+"""A distribution over the time bins and one bin past them, shared by DeepHit and X-CAL."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from consurv.model.batches import Batch
+from consurv.model.layers import Linear
+from consurv.model.losses import at_bin, exposure
+from consurv.model.network import WIDTH, EncoderNetwork, Layout, life_table
+
+
+def mass_nll(mass: Tensor, bin: Tensor, lived: Tensor, event: Tensor) -> Tensor:
+    """Negative log-likelihood of the probabilities `mass`, (..., patients, bins + 1)."""
+    surviving = (mass * (1 - exposure(lived, mass.shape[-1]))).sum(-1)
+    return -torch.where(event > 0, at_bin(mass, bin), surviving).clamp_min(1e-12).log().mean(-1)
+
+
+class SoftmaxNetwork(EncoderNetwork):
+    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+        super().__init__(layout, random)
+        self.head = Linear(layout.members, WIDTH, layout.bins + 1, random, gain=0.1)
+
+    def start(self, patients: Batch) -> None:
+        super().start(patients)
+        hazard = life_table(patients, self.head.bias.shape[-1] - 1)
+        reached = pad(torch.log1p(-hazard).cumsum(0), (1, 0))
+        self.head.bias.data[:] = reached + pad(hazard.log(), (0, 1))
+
+    def mass(self, x: Tensor) -> Tensor:
+        return self.head(self.encoder(x)).softmax(-1)
+
+    def cumulative_hazard(self, x: Tensor) -> Tensor:
+        later = self.mass(x).mean(0).flip(-1).cumsum(-1).flip(-1)
+        return -(later[:, 1:] / later[:, :1]).clamp_min(1e-30).log()

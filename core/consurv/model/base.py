@@ -1,0 +1,163 @@
+"""The scikit-learn interface that every method shares."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from consurv.errors import InputError
+from consurv.evaluation.concordance import harrell_c
+from consurv.model.batches import Batch, as_batch
+from consurv.model.columns import Basis
+from consurv.model.features import as_frame, learn_features
+from consurv.model.network import Layout
+from consurv.model.outcomes import check_outcome, deal_folds
+from consurv.model.timegrid import bin_edges, survival_at
+from consurv.model.training import Check, Network, Schedule, train
+
+FEWEST_EVENTS = 5
+FEWEST_PATIENTS = 10
+
+
+class SurvivalEstimator(BaseEstimator):
+    """Features, time grid and curves. A method adds its network and how to fit it.
+
+    Attributes
+    ----------
+    horizon_ : the 95th percentile of the training times, up to which `predict` looks.
+    longest_follow_up_ : the last time for which there is a prediction.
+    """
+
+    basis: ClassVar[Basis] = "rank"
+    members: ClassVar[int] = 5
+    bins: ClassVar[int] = 32
+
+    def __init__(self, *, random_state: int | None = None, device: str = "cpu") -> None:
+        self.random_state = random_state
+        self.device = device
+
+    def fit(self, X: Any, y: Any, on_check: Callable[[Check], None] | None = None) -> Self:
+        """Fit to `X`, a DataFrame (text and blanks allowed) or array of (patients, columns).
+
+        `y` is a DataFrame with `event` and `time`, or a structured array as in scikit-survival.
+        `on_check` is given the losses as training goes on.
+        """
+        frame, (time, event) = as_frame(X), check_outcome(y)
+        _check_enough(frame, time, event)
+        self.features_ = learn_features(frame, time, event, self.basis)
+        self.edges_ = bin_edges(time, event, self.bins)
+        self.horizon_ = float(np.quantile(time[time > 0], 0.95))
+        random = np.random.default_rng(self.random_state)
+        self.network_ = self.new_network(random)
+        x = self.features_.transform(frame)
+        patients = as_batch(x, time, event, self.edges_, self.horizon_, self.device)
+        with torch.enable_grad():
+            self._fit_network(patients, random, on_check or (lambda check: None))
+        return self
+
+    def predict_survival_function(self, X: Any, times: Any) -> np.ndarray:
+        """Event-free probabilities, (patients, times), with `times` in the unit of `y`.
+
+        Past the longest follow-up the result is NaN, with a warning.
+        """
+        times = np.atleast_1d(np.asarray(times, dtype=float))
+        if times.ndim != 1 or not (times >= 0).all():
+            raise InputError(f"times must be a list of numbers of 0 or more, not {times!r}.")
+        survival = self.carried_survival(X, times)
+        late = times > self.longest_follow_up_
+        if late.any():
+            survival[:, late] = np.nan
+            warnings.warn(
+                f"No prediction past the longest follow-up, {self.longest_follow_up_:g}.",
+                stacklevel=2,
+            )
+        return survival
+
+    def carried_survival(self, X: Any, times: np.ndarray) -> np.ndarray:
+        """The same curves with their last value carried forward, as the measures need them."""
+        check_is_fitted(self)
+        return self._apply(
+            X,
+            lambda x: survival_at(
+                self.edges_, self.network_.cumulative_hazard(x).cpu().numpy(), times
+            ),
+        )
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Risk score, higher is worse: the share of the time up to `horizon_` that is lost."""
+        check_is_fitted(self)
+        times = np.union1d(self.edges_[self.edges_ < self.horizon_], self.horizon_)
+        return np.trapezoid(1 - self.carried_survival(X, times), times) / self.horizon_
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C of `predict`."""
+        return harrell_c(*check_outcome(y), self.predict(X))
+
+    @property
+    def longest_follow_up_(self) -> float:
+        return float(self.edges_[-1])
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.features_.names)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return np.array(self.features_.names, dtype=object)
+
+    def new_network(self, random: np.random.Generator) -> Network:
+        """An untrained network of the size that the fitted features and time grid need."""
+        layout = Layout(self.members, self.features_.source, len(self.edges_) - 1)
+        return self._network(layout, random).to(self.device)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        raise NotImplementedError
+
+    def _schedule(self, patients: int) -> Schedule:
+        return Schedule(1e-2, 256, 3000, 5, 4)
+
+    def _fit_network(
+        self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
+    ) -> None:
+        time, event = patients.time.cpu().numpy(), patients.event.cpu().numpy() > 0
+        fold = deal_folds(time, event, self.members, int(random.integers(2**32)))
+        splits = [
+            (np.flatnonzero(fold != member), np.flatnonzero(fold == member))
+            for member in range(self.members)
+        ]
+        train(self.network_, patients, splits, self._schedule(len(time)), random, on_check)
+
+    def _apply(self, X: Any, function: Callable[[torch.Tensor], np.ndarray]) -> np.ndarray:
+        """`function` of the members' inputs, a chunk of patients at a time."""
+        frame = as_frame(X, self.features_.names)
+        parts = []
+        for rows in self.features_.chunks(max(len(frame), 1)):
+            x = torch.as_tensor(self.features_.transform(frame.iloc[rows]), device=self.device)
+            parts.append(function(x.expand(self.members, -1, -1)))
+        return np.concatenate(parts)
+
+
+def _check_enough(frame: pd.DataFrame, time: np.ndarray, event: np.ndarray) -> None:
+    if len(frame) != len(time):
+        raise InputError(f"X has {len(frame)} rows but y has {len(time)}.")
+    if frame.shape[1] == 0:
+        raise InputError("X has no columns. Give at least one predictor.")
+    if event.sum() < FEWEST_EVENTS or len(time) < FEWEST_PATIENTS:
+        raise InputError(
+            f"{event.sum()} events in {len(time)} patients are too few to learn from: "
+            f"at least {FEWEST_EVENTS} events and {FEWEST_PATIENTS} patients are needed."
+        )
+    if time.max() == 0:
+        raise InputError("'time' is 0 for every patient. Give each one's follow-up time.")

@@ -1,0 +1,66 @@
+"""The ConSurv estimator."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from consurv.model.base import SurvivalEstimator
+from consurv.model.contrast import Contrast
+from consurv.model.network import ConSurvNetwork, Layout
+from consurv.model.training import Network
+
+
+class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_keys=None):
+    """An estimator whose encoder's output is worth looking at."""
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The embedding, (patients, members * width): the members' encoders side by side."""
+        check_is_fitted(self)
+        encoder = self.network_.get_submodule("encoder")
+        return self._apply(X, lambda x: encoder(x).transpose(0, 1).flatten(1).cpu().numpy())
+
+
+class ConSurv(EmbeddingEstimator):
+    """Survival curves from a likelihood, on an embedding shaped by outcome-aware contrast.
+
+    Lee, Park and Lee, "Toward a Well-Calibrated Discrimination via Survival Outcome-Aware
+    Contrastive Learning", NeurIPS 2024.
+
+    Parameters
+    ----------
+    beta : weight of the contrastive term beside the likelihood.
+    sigma : the gap in time at which two outcomes count as clearly different, as a share of
+        the 95th-percentile follow-up.
+    margin : how long before a censoring an event must come for the pair to count, as a share
+        of the same.
+    swap_share : share of a patient's columns taken from another to make the positive view.
+    temperature : divides the cosine similarities.
+    random_state : a seed repeats a fit.
+    device : a torch device, such as "cpu" or "cuda".
+    """
+
+    def __init__(
+        self,
+        *,
+        beta: float = Contrast.beta,
+        sigma: float = Contrast.sigma,
+        margin: float = Contrast.margin,
+        swap_share: float = Contrast.swap_share,
+        temperature: float = Contrast.temperature,
+        random_state: int | None = None,
+        device: str = "cpu",
+    ) -> None:
+        super().__init__(random_state=random_state, device=device)
+        self.beta = beta
+        self.sigma = sigma
+        self.margin = margin
+        self.swap_share = swap_share
+        self.temperature = temperature
+
+    def _contrast(self) -> Contrast:
+        return Contrast(self.beta, self.sigma, self.margin, self.swap_share, self.temperature)
+
+    def _network(self, layout: Layout, random: np.random.Generator) -> Network:
+        return ConSurvNetwork(layout, random, self._contrast())

@@ -1,0 +1,107 @@
+"""ConSurv's network: encoder, hazard network and projection head."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from consurv.model.batches import Batch
+from consurv.model.contrast import Contrast
+from consurv.model.layers import Encoder, Linear, Masks
+from consurv.model.losses import contrastive_loss, exposure, hazard_nll, outcome_weights
+from consurv.model.training import Network
+
+WIDTH = 32
+DROPOUT = 0.4
+TIME_FUNCTIONS = 4
+CONTRASTED = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The sizes that a network is built for."""
+
+    members: int
+    source: np.ndarray  # the original column of each input
+    bins: int
+
+    @property
+    def inputs(self) -> int:
+        return len(self.source)
+
+
+def life_table(patients: Batch, bins: int) -> Tensor:
+    """The cohort's hazard in each bin, kept inside (0, 1)."""
+    events = torch.bincount(patients.bin, patients.event, minlength=bins)
+    at_risk = torch.stack([exposure(part, bins).sum(0) for part in patients.lived.split(65536)])
+    return (events + 0.1) / (at_risk.sum(0) + 0.2)
+
+
+class EncoderNetwork(Network):
+    """A network that starts with the shared encoder and its group-lasso penalty."""
+
+    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+        super().__init__()
+        self.encoder = Encoder(layout.members, layout.inputs, WIDTH, DROPOUT, random)
+        self.penalty = 0.0
+
+    def start(self, patients: Batch) -> None:
+        self.penalty = 0.02 / patients.event.sum().item() ** 0.5
+
+    def extra_loss(self, batch: Batch) -> Tensor:
+        weights = torch.cat([self.encoder.hidden.weight, self.encoder.skip], -1)
+        return self.penalty * weights.norm(dim=-1).sum(-1)
+
+
+class HazardNetwork(EncoderNetwork):
+    """Hazard logit = a baseline for each bin + the embedding on smooth functions of time."""
+
+    time_functions: Tensor
+
+    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+        super().__init__(layout, random)
+        self.effects = Linear(layout.members, WIDTH, TIME_FUNCTIONS, random, gain=0.1)
+        self.baseline = nn.Parameter(torch.zeros(layout.members, 1, layout.bins))
+        order = torch.arange(TIME_FUNCTIONS).unsqueeze(1)
+        position = (torch.arange(layout.bins) + 0.5) / layout.bins
+        # Faster waves are smaller, which leans towards proportional hazards.
+        self.register_buffer("time_functions", (torch.pi * order * position).cos() / (1 + order))
+
+    def start(self, patients: Batch) -> None:
+        super().start(patients)
+        self.baseline.data[:] = life_table(patients, self.baseline.shape[-1]).logit()
+
+    def logits(self, x: Tensor) -> Tensor:
+        return self.effects(self.encoder(x)) @ self.time_functions + self.baseline
+
+    def fit_loss(self, batch: Batch) -> Tensor:
+        return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.event)
+
+    def cumulative_hazard(self, x: Tensor) -> Tensor:
+        return softplus(self.logits(x).mean(0)).cumsum(-1)
+
+
+class ConSurvNetwork(HazardNetwork):
+    source: Tensor
+
+    def __init__(self, layout: Layout, random: np.random.Generator, contrast: Contrast) -> None:
+        super().__init__(layout, random)
+        self.contrast = contrast
+        self.projection = Linear(layout.members, WIDTH, WIDTH // 2, random)
+        self.swapped = Masks(contrast.swap_share, random)
+        self.register_buffer("source", torch.tensor(layout.source), persistent=False)
+
+    def negative_weights(self, time: Tensor, event: Tensor) -> Tensor:
+        return outcome_weights(time, event, self.contrast.sigma, self.contrast.margin)
+
+    def extra_loss(self, batch: Batch) -> Tensor:
+        x, time, event = (part[:, :CONTRASTED] for part in (batch.x, batch.time, batch.event))
+        # The inputs of one original column share a draw, so they are swapped as one.
+        swap = self.swapped.like(x).index_select(-1, self.source)
+        both = torch.cat([x, x.lerp(x.roll(1, 1), swap)], 1)
+        anchor, view = self.projection(self.encoder(both)).chunk(2, 1)
+        weights = self.negative_weights(time, event)
+        loss = contrastive_loss(anchor, view, weights, self.contrast.temperature)
+        return super().extra_loss(batch) + self.contrast.beta * loss

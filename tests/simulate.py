@@ -1,0 +1,36 @@
+"""Simulated cohorts with a known truth."""
+
+import numpy as np
+import pandas as pd
+
+
+def true_log_hazard(X):
+    stage = X["stage"].map({"I": 0.0, "II": 0.6, "III": 1.2}).astype(float)
+    return (0.05 * (X["age"] - 60) + stage - 0.5 * (X["treated"] == "yes")).to_numpy()
+
+
+def clinical_cohort(patients=400, seed=0):
+    """Columns id, age, stage, treated, marker (noise, with blanks), months and death.
+
+    Hazards are constant: exp(`true_log_hazard`) / 100 a month.
+    """
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "id": [f"P{seed}-{number:05}" for number in range(patients)],
+            "age": random.normal(60, 12, patients).round(),
+            "stage": random.choice(["I", "II", "III"], patients),
+            "treated": random.choice(["no", "yes"], patients),
+            "marker": random.lognormal(size=patients).round(2),
+        }
+    )
+    frame.loc[random.random(patients) < 0.1, "marker"] = np.nan
+    death = random.exponential(100 / np.exp(true_log_hazard(frame)))
+    end = random.uniform(12, 150, patients)
+    return frame.assign(months=np.minimum(death, end).round(1), death=(death <= end).astype(int))
+
+
+def predictors_and_outcome(patients=400, seed=0):
+    frame = clinical_cohort(patients, seed)
+    y = pd.DataFrame({"event": frame["death"], "time": frame["months"]})
+    return frame.drop(columns=["id", "months", "death"]), y
