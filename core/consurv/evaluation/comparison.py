@@ -168,9 +168,11 @@ def _verdict(
         if main in values:
             reason = f"there is no result for {' or '.join(references) or 'another method'}"
         return Verdict(measure, main, None, "not estimable", Estimate(reason=reason))
-    sign = 1 if COMPARISON_MEASURES[measure].best == "high" else -1
-    best = max(rivals, key=lambda name: sign * values[name])
-    difference = values[main] - values[best]
+    higher_is_better = COMPARISON_MEASURES[measure].best == "high"
+    best = sorted(rivals, key=lambda name: values[name], reverse=higher_is_better)[0]
     error = float((scored[main].resampled[measure] - scored[best].resampled[measure]).std())
-    finding = judge(sign * difference, error, values[best])
-    return Verdict(measure, main, best, finding, paired_interval(difference, error))
+    lowest = min(estimates[name].low or values[name] for name in (main, best))
+    near_chance = measure == "c_index" and lowest <= 0.5
+    difference = paired_interval(values[main] - values[best], error, near_chance)
+    finding = judge(difference, higher_is_better, values[best])
+    return Verdict(measure, main, best, finding, difference)

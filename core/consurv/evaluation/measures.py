@@ -72,7 +72,7 @@ HORIZON_MEASURES = {
     "brier": Measure(
         "Prediction error at the horizon",
         "Brier score",
-        "The mean squared gap between risk and outcome. 0 is perfect; saying 50% to all gives 0.25.",
+        "The mean squared gap between risk and outcome. 0 is perfect; 50% for everyone gives 0.25.",
         "low",
     ),
     "ipa": Measure(

@@ -7,8 +7,10 @@ from typing import Literal
 from consurv.evaluation.estimate import Z_95, Estimate, with_interval
 
 # Resampling fixed predictions leaves out the variation of training; docs/measures.md has the
-# simulations behind this factor.
+# simulations behind these factors.
 WIDENING = 1.25
+# With nothing to learn, each fold's ranking is all noise, shared with the other folds.
+WIDENING_NEAR_CHANCE = 1.5
 # In a huge cohort any gap is significant, even one that another seed would reverse.
 NEGLIGIBLE_SHARE = 0.002
 
@@ -57,13 +59,17 @@ class Verdict:
         return f"{name} difference {value_text}, 95% interval {low_text} to {high_text}{note}"
 
 
-def judge(gain: float, error: float, scale: float) -> Finding:
-    """`gain` is positive where the method did better; `scale` is the reference's own score."""
-    if error < 1e-12 or abs(gain) <= max(WIDENING * Z_95 * error, NEGLIGIBLE_SHARE * scale):
-        return "no clear difference"
-    return "better" if gain > 0 else "worse"
-
-
-def paired_interval(difference: float, error: float) -> Estimate:
-    reach = WIDENING * Z_95 * error
+def paired_interval(difference: float, error: float, near_chance: bool = False) -> Estimate:
+    """`near_chance` is for a difference in C where either method may rank no better than chance."""
+    reach = (WIDENING_NEAR_CHANCE if near_chance else WIDENING) * Z_95 * error
     return with_interval(difference, difference - reach, difference + reach)
+
+
+def judge(difference: Estimate, higher_is_better: bool, reference_score: float) -> Finding:
+    value, low, high = difference.value, difference.low, difference.high
+    if value is None:
+        return "not estimable"
+    clear = low is not None and high is not None and low * high > 0
+    if not clear or abs(value) <= NEGLIGIBLE_SHARE * reference_score:
+        return "no clear difference"
+    return "better" if (value > 0) == higher_is_better else "worse"

@@ -1,0 +1,106 @@
+"""Cohorts with a known truth, and the simulations behind the figures in docs/measures.md.
+
+The tests run short versions. For the full ones: python -m tests.evaluation.simulations
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from consurv.evaluation.comparison import compare
+from consurv.evaluation.curves import Curves
+from consurv.evaluation.recalibration import recalibrate
+from consurv.evaluation.scores import score_at
+from consurv.evaluation.splits import split_column
+from consurv.evaluation.subgroups import subgroup_curves
+
+GRID = np.linspace(0, 3, 61)
+HORIZON = 1.0
+
+
+def outcomes(rng, log_hazard, follow_up=3.0):
+    onset = rng.exponential(2 * np.exp(-log_hazard))
+    lost = rng.uniform(0, follow_up, len(onset))
+    return np.minimum(onset, lost), onset <= lost
+
+
+def exponential_curves(log_hazard):
+    """The true curves of `outcomes`, given the same log hazard."""
+    return Curves(GRID, np.exp(-np.outer(np.exp(log_hazard) / 2, GRID)).astype(np.float32))
+
+
+def external_estimates(rng, patients, follow_up):
+    """Every measure with an interval, for a fixed model whose risks are somewhat too high."""
+    x = rng.normal(0, 0.8, patients)
+    time, event = outcomes(rng, x, follow_up)
+    curves = {"model": exponential_curves(0.25 + 1.2 * x)}
+    estimates = score_at(time, event, 1 - curves["model"].at(HORIZON), HORIZON).measures
+    estimates |= compare(time, event, None, curves, HORIZON).methods[0].measures
+    del estimates["d_calibration_p"]
+    everyone = subgroup_curves(time, event, split_column(np.zeros(patients)), curves, HORIZON)
+    return estimates | {"subgroup_distance": everyone.groups[0].distance["model"]}
+
+
+def external_coverage(patients, follow_up, repeats, truth_patients):
+    """How often each interval holds the measure's value in a far larger cohort."""
+    rng = np.random.default_rng(0)
+    truth = external_estimates(rng, truth_patients, follow_up)
+    covered = Counter()
+    for _ in range(repeats):
+        for key, found in external_estimates(rng, patients, follow_up).items():
+            covered[key] += found.low is not None and found.low <= truth[key].value <= found.high
+    return {key: count / repeats for key, count in covered.items()}
+
+
+def held_out_cox(time, event, fold, x):
+    """Cox refitted in each fold, with Breslow's baseline."""
+    survival = np.empty((len(time), len(GRID)), np.float32)
+    for held_out in (fold == k for k in np.unique(fold)):
+        t, e = time[~held_out], event[~held_out]
+        hazard = np.exp(x @ recalibrate(t, e, x[~held_out]).coefficients)
+        jumps = 1 / ((t >= t[e, None]) @ hazard[~held_out])
+        survival[held_out] = np.exp(-np.outer(hazard[held_out], (t[e] <= GRID[:, None]) @ jumps))
+    return Curves(GRID, survival)
+
+
+def equal_methods(rng, patients, shared, own, references):
+    """Refitted models that are equally good by symmetry.
+
+    Each sees one common predictor (log hazard ratio `shared`), one of its own (`own`) and two
+    columns of noise of its own.
+    """
+    names = ["ConSurv", "CoxPH", "Spline Cox"][: 1 + references]
+    common, private = rng.normal(size=patients), rng.normal(size=(len(names), patients, 3))
+    time, event = outcomes(rng, shared * common + own * private[:, :, 0].sum(axis=0))
+    fold = np.empty(patients, int)
+    fold[np.lexsort((time, event))] = np.arange(patients) % 5
+    curves = {
+        name: held_out_cox(time, event, fold, np.column_stack([common, x]))
+        for name, x in zip(names, private, strict=True)
+    }
+    return compare(time, event, fold, curves, 2.0)
+
+
+def refitted_rates(patients, shared, own, references, repeats):
+    """For C and for IBS: how often the verdict finds a difference, and how often one method's
+    interval holds that method's mean over all the cohorts."""
+    rng = np.random.default_rng(0)
+    results = [equal_methods(rng, patients, shared, own, references) for _ in range(repeats)]
+    findings = [(r.discrimination.finding, r.prediction_error.finding) for r in results]
+    estimates = [(r.methods[0].c_index, r.methods[0].ibs) for r in results]
+    value, low, high = np.array([[(e.value, e.low, e.high) for e in pair] for pair in estimates]).T
+    mean = value.mean(axis=1, keepdims=True)
+    return {
+        "called different": np.isin(findings, ["better", "worse"]).mean(axis=0).tolist(),
+        "covered": ((low <= mean) & (mean <= high)).mean(axis=1).tolist(),
+    }
+
+
+if __name__ == "__main__":
+    for patients, follow_up in ((200, 3.0), (1000, 3.0), (1000, 1.3)):
+        print(patients, follow_up, external_coverage(patients, follow_up, 1000, 1_000_000))
+    for patients in (200, 1000):
+        for shared, own in ((0, 0), (0.2, 0), (0.7, 0), (0.5, 0.4)):
+            for references in (1, 2):
+                rates = refitted_rates(patients, shared, own, references, 500)
+                print(patients, shared, own, references, rates)
