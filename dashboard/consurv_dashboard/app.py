@@ -39,6 +39,8 @@ if link := st.query_params.get("link"):
 
 if entry := session.current():
     st.sidebar.caption(f"Current study  \n**{markdown(entry.name)}**")
+    if entry.finished and page.title not in ("Cohort", "Train", "Studies"):
+        session.import_models()
 
 try:
     page.run()

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import importlib
 import logging
 import os
 import secrets
@@ -29,8 +28,6 @@ from consurv_dashboard.widgets import show_error
 
 PORTS = range(8501, 8601)
 SHORTEST_SECRET = 16
-# What the result pages need and the first page does not.
-SLOW_IMPORTS = ("scipy.stats", "sklearn.neighbors", "torch")
 
 
 def serve(
@@ -122,8 +119,7 @@ def _warm_up() -> None:
     session.FIRST_PAGE_SHOWN.wait()
     session.QUEUE.stand_by()
     session.STUDY_WANTED.wait()
-    for name in SLOW_IMPORTS:
-        importlib.import_module(name)
+    session.import_models()
 
 
 def _show_fault(error: Exception) -> bool:

@@ -1,6 +1,7 @@
 """What one browser is working on: its cohort, its current study and that study's jobs."""
 
 import contextlib
+import importlib
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,7 +10,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from consurv.cohort.records import Cohort
+from consurv.cohort.records import Choices, Cohort
 from consurv.errors import InputError
 from consurv.study import library, store
 from consurv.study.jobs import Job, Queue, Task
@@ -23,8 +24,10 @@ QUEUE = Queue()
 # The server starts slow imports on these, so that they never delay the first page.
 FIRST_PAGE_SHOWN = threading.Event()
 STUDY_WANTED = threading.Event()
+_IMPORTING = threading.Lock()
 
 _VISITOR, _COHORT, _ENTRY = "session.visitor", "session.cohort", "session.entry"
+_TRAINED = "session.trained"
 
 
 def visitor() -> visitors.Visitor:
@@ -53,8 +56,14 @@ def current() -> Entry | None:
 def choose(entry: Entry, *, by_link: bool = False) -> None:
     """Make `entry` the current study."""
     st.session_state[_ENTRY] = entry.id
+    st.session_state[_TRAINED] = _source(cohort())
     with contextlib.suppress(OSError):  # on a full disk, studies must still open
         visitor().remember(entry, by_link=by_link)
+
+
+def has_new_cohort() -> bool:
+    """Has another cohort been chosen since the current study was started or opened?"""
+    return cohort() is not None and _source(cohort()) != st.session_state.get(_TRAINED)
 
 
 def job() -> Job | None:
@@ -99,8 +108,14 @@ def delete(entry: Entry, *, with_folder: bool = False) -> None:
 
 def load(entry: Entry) -> Study:
     """The entry's study, shared between visitors: never change it. InputError if damaged."""
-    STUDY_WANTED.set()
+    import_models()
     return _load(entry.id, store.revision(entry.study_folder), entry.study_folder)
+
+
+def import_models() -> None:
+    """Import torch and the rest in one thread at a time: two at once can meet half a package."""
+    with _IMPORTING:
+        importlib.import_module("consurv.study.results_packing")
 
 
 def study_folder() -> Path:
@@ -122,7 +137,7 @@ def require_study() -> Study:
         show_error(error)
         _stop("views/studies.py", "Open another study")
     st.caption(describe(entry, study))
-    if (chosen := cohort()) and not same_cohort(chosen, study.cohort):
+    if cohort() and _source(cohort()) != _source(study.cohort):
         st.info(
             "These results belong to the study named above. The cohort now on the Cohort page is "
             "a different one: train on it to see its results.",
@@ -143,9 +158,8 @@ def describe(entry: Entry, study: Study) -> str:
     return " · ".join([f"Study **{markdown(entry.name)}**", *map(markdown, facts)])
 
 
-def same_cohort(one: Cohort, other: Cohort) -> bool:
-    first, second = one.reading, other.reading
-    return (first.sha256, first.choices) == (second.sha256, second.choices)
+def _source(cohort: Cohort | None) -> tuple[str, Choices] | None:
+    return (cohort.reading.sha256, cohort.reading.choices) if cohort else None
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study…")

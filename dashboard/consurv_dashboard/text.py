@@ -4,6 +4,8 @@ import html
 import math
 import re
 
+from consurv.evaluation.horizon import PER_YEAR, time_in_words
+
 _MARKUP = re.compile(
     r"""[\\`*\[\]{}<>#|~$&!:@]     # live anywhere
     | (?<![^\W_])_ | _(?![^\W_])   # an underscore is inert inside a word
@@ -14,8 +16,6 @@ _MARKUP = re.compile(
 # Streamlit makes links, emoji and arrows of text after it has removed the backslashes. An empty
 # span in the middle of one prevents that, and adds no character to what is read or copied.
 _REWRITTEN = re.compile(r"(?=\\:\S|\\@)|(?<=www)(?=\\\.)|(?<=-)(?=\\[->])|(?<=[<>~])(?=[-=])", re.I)
-
-_PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0}
 
 
 def markdown(text: object) -> str:
@@ -39,13 +39,13 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def count(how_many: int, noun: str) -> str:
-    """ "1 patient", "2,982 patients"."""
+    """As in "1 patient" and "2,982 patients"."""
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
 def per_year(unit: str | None) -> float | None:
     """How many of `unit` make a year, for units shorter than that."""
-    return _PER_YEAR.get(unit or "")
+    return None if unit == "years" else PER_YEAR.get(unit or "")
 
 
 def duration(time: float, unit: str | None) -> str:
@@ -53,10 +53,12 @@ def duration(time: float, unit: str | None) -> str:
 
     The unit may be the user's own word: escape the result like any other text of theirs.
     """
+    if not math.isfinite(time):
+        return "–"
     year = per_year(unit)
-    if year and math.isfinite(time):
+    if year and unit != "weeks":
         years = round(time / year)
-        if years >= 1 and abs(time / year - years) * 365.25 <= 0.5:
+        if years >= 1 and abs(time / year - years) * PER_YEAR["days"] <= 0.51:
             time, unit = years, "years"
-    written, unit = number(time, 4 if time >= 100 else 3), unit or "time units"
-    return f"{written} {unit.removesuffix('s') if written == '1' else unit}"
+    rounded = number(time, 4 if time >= 100 else 3).replace(",", "")
+    return time_in_words(float(rounded), unit or "time units")

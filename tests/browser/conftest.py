@@ -3,12 +3,12 @@
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import PATIENCE, Dashboard, settle
+from tests.browser.driving import CONSURV, PATIENCE, Dashboard, settle
+from tests.simulate import clinical_cohort
 
 
 @pytest.fixture(scope="session")
@@ -58,10 +58,8 @@ def page(visit, dashboard):
 
 @pytest.fixture(scope="session")
 def cohort_file(tmp_path_factory):
-    from tests.simulate import simulate_table
-
     path = tmp_path_factory.mktemp("cohort") / "simulated.csv"
-    simulate_table(400).to_csv(path, index=False)
+    clinical_cohort(400).to_csv(path, index=False)
     return path
 
 
@@ -71,8 +69,17 @@ def study_folder(tmp_path_factory, cohort_file):
     folder = tmp_path_factory.mktemp("trained")
     subprocess.run(
         [
-            *(sys.executable, "-m", "consurv_dashboard", "train", cohort_file),
-            *("--time", "time", "--event", "event", "--unit", "months", "--out", folder / "study"),
+            *(*CONSURV, "train", cohort_file),
+            *(
+                "--time",
+                "months",
+                "--event",
+                "death",
+                "--unit",
+                "months",
+                "--out",
+                folder / "study",
+            ),
         ],
         env=os.environ | {"CONSURV_HOME": str(folder / "home")},
         check=True,

@@ -73,7 +73,7 @@ def settle(page):
             const app = document.querySelector('[data-testid="stApp"]');
             const busy = app?.dataset.testScriptState !== 'notRunning'
                 || app.dataset.testConnectionState !== 'CONNECTED'
-                || !document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
+                || !document.querySelector('[data-testid="stMain"] h1')
                 || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
             if (busy || !window.calmSince) window.calmSince = Date.now();
             if (Date.now() - window.calmSince < 350) return false;

@@ -23,6 +23,7 @@ from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.files import whole_folder, write_whole
 from consurv.study import store
+from consurv.study.manifest import MANIFEST
 
 LONGEST_NAME = 120
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -132,19 +133,18 @@ def register(folder: Path) -> Entry:
 
 
 def rename(entry: Entry, name: str) -> Entry:
-    return _write(replace(entry, name=_tidy(name)), entry.folder)
+    return _change(entry, name=_tidy(name))
 
 
 def new_link(entry: Entry) -> Entry:
     """Replace the link, which shuts out everyone who came in by the old one."""
-    return _write(replace(entry, link=secrets.token_urlsafe(24)), entry.folder)
+    return _change(entry, link=secrets.token_urlsafe(24))
 
 
 def remove(entry: Entry, *, with_folder: bool = False) -> None:
-    """Delete all that the library holds of `entry`; `with_folder`, the user's own folder too."""
+    """Delete all that the library holds of `entry`; `with_folder`, a study kept elsewhere too."""
     if with_folder and entry.elsewhere:
-        store.read_summary(entry.study_folder)  # the path may hold something else by now
-        shutil.rmtree(entry.study_folder)
+        _remove_study_files(entry.study_folder)
     # Renaming needs no free space, and leaves no half of a study on the list.
     shutil.rmtree(entry.folder.rename(entry.folder.with_name(f".{entry.id}.deleted")))
 
@@ -168,6 +168,17 @@ def sweep() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _remove_study_files(folder: Path) -> None:
+    """Whatever else the user keeps in the folder stays."""
+    parts = list(folder.glob(store.data_folder(folder, "[0-9a-f]" * 16).name))
+    for part in parts:
+        shutil.rmtree(part)
+    if parts:
+        (folder / MANIFEST).unlink(missing_ok=True)
+        if not any(folder.iterdir()):
+            folder.rmdir()
+
+
 def _shelf() -> Path:
     return data_folder("studies")
 
@@ -175,6 +186,14 @@ def _shelf() -> Path:
 def _new_entry(name: str, owner: str) -> Entry:
     created = datetime.now(UTC).isoformat()
     return Entry(secrets.token_hex(6), name, owner, secrets.token_urlsafe(24), created)
+
+
+def _change(entry: Entry, **fields: str) -> Entry:
+    # Read again: a tab's stale copy must not bring back a link that has been replaced.
+    stored = get(entry.id)
+    if stored is None:
+        raise InputError("This study has been deleted.")
+    return _write(replace(stored, **fields), entry.folder)
 
 
 def _write(entry: Entry, folder: Path) -> Entry:

@@ -5,8 +5,9 @@ import streamlit as st
 from consurv.study.jobs import Job
 from consurv.study.library import Entry
 from consurv_dashboard import session
+from consurv_dashboard.figures.training import loss_figure
 from consurv_dashboard.text import count, markdown
-from consurv_dashboard.widgets import show_error
+from consurv_dashboard.widgets import show_error, show_figure
 
 _DOING = {"train": "Training", "methods": "Adding methods", "controls": "Drawing the control maps"}
 
@@ -39,14 +40,10 @@ def show_running(entry: Entry) -> None:
         words = progress.message if progress else f"{_DOING[job.task.kind]}: getting ready"
     st.progress(min(max(progress.fraction, 0.0), 1.0) if progress else 0.0, markdown(words))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Cancel",
-            key=f"cancel-{entry.id}",
-            on_click=session.QUEUE.cancel,
-            args=(entry,),
-            disabled=not _controls(entry, job),
-        )
+        offer_cancel(entry, job)
         st.caption("You can leave this page or close the browser. The run carries on.")
+    if job.task.kind == "train" and progress and progress.losses:
+        show_figure(loss_figure(progress.losses), "live-loss-curves")
 
 
 def show_broken(entry: Entry, job: Job) -> None:
@@ -54,14 +51,19 @@ def show_broken(entry: Entry, job: Job) -> None:
         st.info(f"{_DOING[job.task.kind]} was cancelled.")
     else:
         show_error(f"{_DOING[job.task.kind]} did not finish. {job.message}")
-    if _controls(entry, job):
-        st.button(
-            "Start again",
-            key=f"again-{entry.id}",
-            icon=":material/replay:",
-            on_click=session.QUEUE.submit,
-            args=(entry, job.task),
-        )
+    offer_restart(entry, job)
+
+
+def offer_cancel(entry: Entry, job: Job) -> None:
+    if _controls(entry, job) and st.button("Cancel", key=f"cancel-{entry.id}"):
+        session.QUEUE.cancel(entry)
+        st.rerun()
+
+
+def offer_restart(entry: Entry, job: Job) -> None:
+    if _controls(entry, job) and st.button("Start again", key=f"again-{entry.id}"):
+        session.QUEUE.submit(entry, job.task)
+        st.rerun()
 
 
 def _controls(entry: Entry, job: Job) -> bool:

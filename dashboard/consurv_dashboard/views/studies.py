@@ -1,0 +1,148 @@
+"""Studies: open, rename, share, export and delete what this browser may see."""
+
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from consurv.study import library
+from consurv.study.library import Entry
+from consurv_dashboard import session
+from consurv_dashboard.listing import overview
+from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.progress import offer_cancel, offer_restart
+from consurv_dashboard.widgets import file_name, show_error
+
+MOST_SHOWN = 20
+BADGES = {
+    "done": ":green-badge[Finished]",
+    "queued": ":blue-badge[Waiting]",
+    "running": ":blue-badge[Running]",
+    "cancelled": ":gray-badge[Cancelled]",
+    "failed": ":red-badge[Failed]",
+    "interrupted": ":orange-badge[Interrupted]",
+    "damaged": ":red-badge[Cannot be opened]",
+    "missing": ":orange-badge[Not found]",
+}
+
+
+@st.dialog("Rename the study", on_dismiss="rerun")
+def rename(entry: Entry) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", entry.name, max_chars=library.LONGEST_NAME)
+        if st.form_submit_button("Save", type="primary"):
+            library.rename(entry, name)
+            st.rerun()
+
+
+@st.dialog("Share the study", on_dismiss="rerun")
+def share(entry: Entry) -> None:
+    st.markdown(
+        f"Anyone who can reach this server and has this link sees all of **{markdown(entry.name)}**"
+        ", its patients' rows included. They cannot rename or delete it."
+    )
+    shown = st.empty()
+    if st.button("Replace the link", help="Shuts out everyone who has the old link."):
+        library.new_link(entry)
+    link = (library.get(entry.id) or entry).link
+    if link:
+        shown.code(urljoin(st.context.url or "", f"/?link={link}"), None, wrap_lines=True)
+
+
+@st.dialog("Delete the study?", on_dismiss="rerun")
+def delete(entry: Entry) -> None:
+    theirs = entry.elsewhere and entry.study_folder.exists()
+    place = f" from the folder {markdown(entry.elsewhere)}" if theirs else ""
+    st.markdown(
+        f"This deletes **{markdown(entry.name)}**, its models and its copy of the patients' data"
+        f"{place}. It cannot be undone. The file that the cohort was read from is not touched."
+    )
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            session.delete(entry, with_folder=True)
+            st.rerun()
+        if theirs and st.button("Only take it off the list"):
+            session.delete(entry)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
+
+
+def offer_model(entry: Entry) -> None:
+    def model() -> bytes:
+        session.import_models()
+        from consurv.study.model_file import model_bytes
+        from consurv.study.store import load_study
+
+        return model_bytes(load_study(entry.study_folder))
+
+    st.download_button(
+        "Model file",
+        model,
+        file_name(entry.name, ".consurv"),
+        key=f"model-{entry.id}",
+        help="The model without any patient's row, for `consurv predict` on another computer.",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def show_entry(entry: Entry, is_current: bool) -> None:
+    job, mine = session.QUEUE.job(entry), session.visitor().manages(entry)
+    row = overview(entry, job)
+    badges = [BADGES[row.state]]
+    badges += [":gray-badge[Current]"] * is_current + [":gray-badge[Shared with you]"] * (not mine)
+    st.markdown(f"**{markdown(entry.name)}** &nbsp; {' '.join(badges)}")
+    st.caption(markdown(row.facts))
+    if row.problem:
+        show_error(row.problem)
+    readable = row.state not in ("damaged", "missing")
+    with st.container(horizontal=True):
+        if readable and st.button("Open", key=f"open-{entry.id}", type="primary"):
+            session.choose(entry)
+            st.switch_page("views/train.py")
+        if job and job.active:
+            offer_cancel(entry, job)
+        elif job and job.state != "done" and readable and (row.problem or not entry.finished):
+            offer_restart(entry, job)
+        if readable and entry.finished:
+            offer_model(entry)
+        if mine:
+            for label, dialog in {"Rename": rename, "Share": share, "Delete": delete}.items():
+                if st.button(label, key=f"{label}-{entry.id}"):
+                    st.session_state["studies.dialog"] = True
+                    dialog(entry)
+
+
+def states(entries: list[Entry]) -> list[str | None]:
+    return [job and job.state for job in map(session.QUEUE.job, entries)]
+
+
+@st.fragment(run_every=1)
+def follow(entries: list[Entry], shown: list[str | None]) -> None:
+    # Running the page again would close a dialog under the user's hands.
+    if states(entries) != shown and not st.session_state["studies.dialog"]:
+        st.rerun()
+
+
+st.title("Studies")
+st.session_state["studies.dialog"] = False
+entries, current = session.visitor().entries(), session.current()
+if not entries:
+    st.info("No studies yet. Each one that you train is saved here.")
+    st.page_link("views/cohort.py", label="Choose a cohort", icon=":material/arrow_forward:")
+if not session.visitor().is_owner:
+    st.caption(
+        "This browser sees the studies that it trained or was sent a link to. If you started "
+        "ConSurv, the link printed in its terminal shows them all."
+    )
+if len(entries) > MOST_SHOWN:
+    wanted = st.text_input("Find by name").casefold()
+    entries = [entry for entry in entries if wanted in entry.name.casefold()]
+    st.caption(f"The newest {min(len(entries), MOST_SHOWN)} of {len(entries):,}.")
+    entries = entries[:MOST_SHOWN]
+before = states(entries)
+for entry in entries:
+    with st.container(border=True, key=f"study-{entry.id}"):
+        show_entry(entry, current is not None and current.id == entry.id)
+if {"queued", "running"} & set(before):
+    follow(entries, before)

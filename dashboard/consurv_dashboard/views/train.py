@@ -1,0 +1,186 @@
+"""Train: one button, the run as it goes, and what came of it."""
+
+from dataclasses import astuple
+from pathlib import PurePath
+
+import streamlit as st
+
+from consurv.cohort.records import Cohort
+from consurv.errors import InputError
+from consurv.evaluation.comparison import verdict_text
+from consurv.evaluation.measures import COMPARISON_MEASURES
+from consurv.methods import MAIN
+from consurv.model.contrast import RANGES
+from consurv.study.checks import check_trainable, study_horizon
+from consurv.study.library import LONGEST_NAME, Entry
+from consurv.study.records import Settings, Study
+from consurv_dashboard import session
+from consurv_dashboard.figures.training import loss_figure
+from consurv_dashboard.text import count, duration, markdown
+from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
+from consurv_dashboard.widgets import show_error, show_figure
+
+METHOD_SETTINGS = {
+    "beta": (
+        "Weight of the contrast (β)",
+        "How strongly patients with different outcomes are pushed apart. 0 turns it off.",
+    ),
+    "sigma": (
+        "Clear gap in time (σ)",
+        "The gap at which two outcomes count as clearly different, as a share of the "
+        "95th-percentile follow-up.",
+    ),
+    "margin": (
+        "Margin",
+        "How long before a censoring an event must come for the pair to count, as a share of the "
+        "95th-percentile follow-up.",
+    ),
+    "swap_share": (
+        "Swap share",
+        "The share of a patient's columns taken from other patients to make their near twin.",
+    ),
+}
+NEXT_PAGES = {
+    "embedding": "See the map of patients",
+    "subgroups": "Check subgroups' curves",
+    "patient": "Look at one patient",
+    "performance": "Compare with other methods",
+}
+
+
+def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settings]:
+    """The study's name and settings. Typed values are checked on Train, and stay on the page."""
+    unit = cohort.reading.outcome.unit
+    with st.expander("Advanced settings"):
+        left, middle, right = st.columns([2, 1, 1])
+        usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
+        name = left.text_input(
+            "Name of the study", placeholder=usual, max_chars=LONGEST_NAME, key=f"name-{key}"
+        )
+        horizon = middle.number_input(
+            markdown(f"Horizon ({unit or 'in the unit of the file'})"),
+            value=start.horizon,
+            placeholder=f"{study_horizon(cohort, Settings()):.10g}",
+            step=1.0,
+            format="%g",
+            help="The time at which risks are given and performance is measured. Left empty, it "
+            "is a round time that the follow-up supports.",
+            key=f"horizon-{key}",
+        )
+        seed = right.number_input(
+            "Seed", 0, 2**32 - 1, start.seed, help="A seed repeats a result.", key=f"seed-{key}"
+        )
+        method = {
+            field: column.number_input(
+                label,
+                float(RANGES[field][0]),
+                float(RANGES[field][1]),
+                float(getattr(start, field)),
+                step=0.05,
+                format="%g",
+                help=meaning,
+                key=f"{field}-{key}",
+            )
+            for column, (field, (label, meaning)) in zip(
+                st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
+            )
+        }
+    return name.strip() or usual, Settings(horizon, seed, **method)  # type: ignore[arg-type]
+
+
+def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
+    try:
+        check_trainable(cohort, Settings())
+    except InputError as error:
+        show_error(error)
+        st.page_link("views/cohort.py", label="Change the cohort", icon=":material/arrow_back:")
+        return
+    reading, introduction = cohort.reading, st.empty()
+    key = f"{reading.sha256}-{hash(astuple(reading.choices))}-{earlier.id if earlier else ''}"
+    name, settings = ask_settings(cohort, earlier.settings if earlier else Settings(), key)
+    try:
+        check_trainable(cohort, settings)
+        horizon = duration(study_horizon(cohort, settings), reading.outcome.unit)
+    except InputError as error:
+        show_error(error)
+        horizon = None
+    if earlier:
+        introduction.caption("Other settings make a new study. This one stays as it is.")
+    else:
+        facts = (
+            f"{count(len(cohort), 'patient')}, {count(int(cohort.event.sum()), 'event')} and "
+            f"{count(len(reading.predictors), 'predictor')}"
+        )
+        aim = f"the risk of {reading.outcome.event_name}" + (f" by {horizon}" if horizon else "")
+        introduction.markdown(
+            f"**{markdown(reading.file_name)}** has {facts}. ConSurv will learn {markdown(aim)}. "
+            "It trains five times, each time holding out another fifth of the patients, so that "
+            "every result comes from a model that never saw the patient (cross-validation)."
+        )
+    if st.button(
+        "Train again" if earlier else "Train",
+        type="secondary" if earlier else "primary",
+        disabled=horizon is None,
+    ):
+        session.train(cohort, settings, name)
+        st.rerun()
+
+
+def show_result(entry: Entry, study: Study) -> None:
+    st.caption(session.describe(entry, study))
+    st.success("Training is finished, and the study is saved.", icon=":material/check_circle:")
+    comparison, scores = study.comparison, study.comparison.method(MAIN)
+    horizon = markdown(duration(study.horizon, study.cohort.reading.outcome.unit))
+    words = {
+        "c_index": "Of two patients, the model gave the higher risk to the one whose event came "
+        f"first in {100 * (scores.c_index.value or 0):.0f} pairs out of 100. Chance gives 50.",
+        "ibs": f"The mean squared error of the curves up to {horizon}; lower is better. Giving "
+        f"everyone the cohort's curve scores {comparison.kaplan_meier_ibs:.3f}.",
+    }
+    for column, (key, meaning) in zip(st.columns(2, border=True), words.items(), strict=True):
+        estimate, label = scores.measures[key], f"{COMPARISON_MEASURES[key].label}, held out"
+        column.metric(label, "–" if estimate.value is None else f"{estimate.value:.3f}")
+        column.markdown(markdown(estimate.text()) if estimate.value is None else meaning)
+        if estimate.low is not None:
+            column.caption(f"95% interval {estimate.low:.3f} to {estimate.high:.3f}")
+    st.markdown(markdown(verdict_text(comparison)))
+    with st.container(horizontal=True, gap="medium"):
+        for page, label in NEXT_PAGES.items():
+            st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:")
+    show_follow_up()
+    st.subheader("How the five models learned")
+    show_figure(loss_figure(study.methods[MAIN].losses), "loss-curves")
+    st.caption("A pair of lines a model. Each keeps the weights of its lowest validation misfit.")
+
+
+def show_page() -> None:
+    entry, job, cohort = session.current(), session.job(), session.cohort()
+    if entry is None and cohort is None:
+        st.info("There is nothing to train on yet. Upload a cohort, or pick an example.")
+        st.page_link("views/cohort.py", label="Choose a cohort", icon=":material/arrow_forward:")
+    elif cohort and (entry is None or session.has_new_cohort()):
+        offer_training(cohort)
+        if entry:
+            st.caption(f"Your earlier study, **{markdown(entry.name)}**, is kept under Studies.")
+    elif entry and entry.finished:
+        study = session.load(entry)
+        show_result(entry, study)
+        st.subheader("Try other settings")
+        offer_training(study.cohort, study)
+    elif entry:
+        st.caption(f"Study **{markdown(entry.name)}**")
+        if job and job.active:
+            show_running(entry)
+            return
+        if job:
+            show_broken(entry, job)
+        else:
+            show_error("Training never started. Choose the cohort and train on it again.")
+        if cohort:
+            st.subheader("Or start a new study")
+            offer_training(cohort)
+
+
+st.title("Train")
+session.STUDY_WANTED.set()
+show_page()
