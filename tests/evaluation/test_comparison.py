@@ -93,7 +93,9 @@ def test_a_significant_but_negligible_gap_is_no_difference():
 
 @pytest.mark.parametrize(("shared", "own", "references"), [(0, 0, 2), (0.5, 0.15, 1)])
 def test_equally_good_refitted_methods_are_rarely_called_different(shared, own, references):
-    assert max(refitted_rates(200, shared, own, references, 300)["called different"]) <= 0.05
+    rates = refitted_rates(200, shared, own, references, 300)
+    assert max(rates["called different"]) <= 0.05
+    assert min(rates["covered"]) >= 0.91
 
 
 def test_a_broken_method_gets_a_reason_and_the_rest_go_on():

@@ -72,8 +72,9 @@ def smooth_calibration(
     gaps, noise = _summaries(redrawn - _risk(typical)), _summaries(redrawn - _risk(fitted))
     ici, e50, e90 = (distance(*parts) for parts in zip(values, gaps, noise, strict=True))
 
-    # The ends are percentiles, so that the curve gives away no single patient's risk.
-    predicted = np.linspace(*_risk(np.quantile(x, [0.005, 0.995])), CURVE_POINTS)
+    # The ends are percentiles, so that one outlying risk does not stretch the curve.
+    lowest, highest = _risk(np.quantile(x, [0.005, 0.995]))
+    predicted = np.linspace(lowest, highest, CURVE_POINTS)
     grid = basis(_log_log(predicted))
     fitted, reach = fit.log_hazard(grid), Z_95 * np.linalg.norm(fit.error_loadings(grid), axis=1)
     lines = predicted, _risk(fitted), _risk(fitted - reach), _risk(fitted + reach)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from consurv.evaluation.bootstrap import Bootstrap, draw_bootstrap
 from consurv.evaluation.brier import brier_terms, brier_times, time_shares
 from consurv.evaluation.censoring import Censoring, fit_censoring
-from consurv.evaluation.concordance import NO_PAIRS, count_pairs
+from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
 from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import BINS, bin_shares, ddc, uniformity_p
 from consurv.evaluation.estimate import Estimate, distance, proportion
@@ -122,7 +122,7 @@ class _Cohort:
         pairs = count_pairs(time, event, -curves.restricted_mean(self.horizon), self.fold)
         if pairs.total > 0:
             resampled["c_index"] = self.bootstrap.sums(np.add(*pairs.influence()))
-            c_index = proportion(pairs.concordance, resampled["c_index"].std())
+            c_index = concordance_estimate(pairs.concordance, resampled["c_index"].std(), self.fold)
 
         brier: tuple[float, ...] = ()
         if self.censoring.weight(self.horizon) == 0:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from consurv.evaluation.estimate import Estimate, proportion
 from consurv.evaluation.kaplan_meier import as_outcome
 
 NO_PAIRS = "no two patients can be compared: none had the event while another was followed"
@@ -74,6 +75,17 @@ def count_pairs(
     counts[2, order] = earlier - _count_lower(ranks, ranks, fold_start, tie_start, weights)
     counts[3, order] = earlier
     return Pairs(*counts)
+
+
+def concordance_estimate(value: float, error: float, fold: ArrayLike | None) -> Estimate:
+    """With an interval that is wider near chance if the risks are cross-validated.
+
+    With nothing to learn, a chance pattern in two folds counts twice, as each fold trains the
+    other's model. That doubles the variance; it fades as the ranking gets clear of 0.5.
+    """
+    if error > 0 and fold is not None and np.any(np.asarray(fold) != np.asarray(fold)[0]):
+        error *= float(np.interp((value - 0.5) / error, [3, 6], [np.sqrt(2), 1]))
+    return proportion(value, error)
 
 
 def _line_up(

@@ -47,7 +47,7 @@ def recalibrate(
             continue
         if not np.isfinite(information).all() or np.linalg.eigvalsh(information)[0] < 1e-8:
             return None
-        coefficients, best = coefficients + step, likelihood
+        coefficients, best = coefficients + step, float(likelihood)
         covariance = np.linalg.inv(information)
         step = covariance @ score
         if np.abs(step).max() < 1e-7 * (1 + np.abs(coefficients).max()):

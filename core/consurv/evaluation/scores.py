@@ -13,7 +13,7 @@ from consurv.evaluation.calibration import (
     smooth_calibration,
 )
 from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
-from consurv.evaluation.concordance import NO_PAIRS, Pairs, count_pairs
+from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
 from consurv.evaluation.estimate import Estimate, proportion, ratio, standard_error
 from consurv.evaluation.kaplan_meier import as_outcome
 from consurv.evaluation.measures import HORIZON_MEASURES
@@ -85,13 +85,12 @@ def score_at(
 
     harrell_c = slope = Estimate(reason=few_events)
     if not few_events:
-        harrell_c = cohort.concordance(count_pairs(time, cohort.had_event, risk, folds), 0)
+        harrell_c = cohort.concordance(time, risk, folds, weight_power=0)
         slope = calibration_slope(time, cohort.had_event, risk, folds)
     if reason := few_events or unsupported:
         uno_c, smooth = Estimate(reason=reason), SmoothCalibration.missing(reason)
     else:
-        pairs = count_pairs(time, cohort.had_event, risk, folds, cohort.weight**2)
-        uno_c = cohort.concordance(pairs, 2)
+        uno_c = cohort.concordance(time, risk, folds, weight_power=2)
         smooth = smooth_calibration(time, cohort.had_event, risk, seed)
     reason = few_events or few_free
     auc = Estimate(reason=reason) if reason else cohort.auc(risk, folds)
@@ -156,17 +155,21 @@ class _Cohort:
         mean = float(terms.sum())
         return mean, terms - mean / size + self._through_weights(terms)
 
-    def concordance(self, pairs: Pairs, weight_power: int) -> Estimate:
+    def concordance(
+        self, order: np.ndarray, risk: np.ndarray, fold: np.ndarray | None, weight_power: int
+    ) -> Estimate:
+        """Of the risks with `order`; a pair has its event's censoring weight to this power."""
+        pairs = count_pairs(order, self.had_event, risk, fold, self.weight**weight_power)
         if pairs.total == 0:
             return Estimate(reason=NO_PAIRS)
         first, second = pairs.influence()
         influence = first + second + weight_power * self._through_weights(first)
-        return proportion(pairs.concordance, standard_error(influence))
+        return concordance_estimate(pairs.concordance, standard_error(influence), fold)
 
     def auc(self, risk: np.ndarray, fold: np.ndarray | None) -> Estimate:
         """A concordance in which the lost come first, then all events at once, then the rest."""
         stage = self.had_event + 2 * self.event_free
-        return self.concordance(count_pairs(stage, self.had_event, risk, fold, self.weight), 1)
+        return self.concordance(stage, risk, fold, weight_power=1)
 
     def _through_weights(self, terms: np.ndarray) -> np.ndarray:
         return self.censoring.influence(self.time, self.event, self.known_at, terms)

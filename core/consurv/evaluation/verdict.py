@@ -51,8 +51,9 @@ class Verdict:
         name = "C-index" if self.measure == "c_index" else "IBS"
         if low is None or high is None:
             return f"{name} difference {value:+z.3f}"
-        # Enough digits to show on which side of 0 each limit lies.
-        digits = min(max(3, -math.floor(math.log10(min(abs(low), abs(high)) + 1e-12))), 5)
+        # Enough digits to show on which side of 0 each limit lies, and to tell them apart.
+        finest = min(abs(low), abs(high), (high - low) / 2)
+        digits = min(max(3, -math.floor(math.log10(finest + 1e-12))), 5)
         value_text, low_text, high_text = (f"{n:+z.{digits}f}" for n in (value, low, high))
         small = self.finding == "no clear difference" and low * high > 0
         note = ", too small to matter" if small else ""
