@@ -19,6 +19,8 @@ class PatientMap:
     frames: np.ndarray  # for each fold, the affine map from its model's embedding to that frame
     rows: np.ndarray  # the patients drawn, rising: all, or a random `MOST_DRAWN`
     xy: np.ndarray  # (len(rows), 2)
+    time: np.ndarray  # of those drawn, as the map's models were given it: shuffled in a control
+    event: np.ndarray
     concordance: NeighbourConcordance  # on the two-dimensional map
 
     def place(self, embedding: np.ndarray) -> np.ndarray:
@@ -37,8 +39,8 @@ def draw_map(
     concordance = neighbour_concordance(xy, time[laid_out], event[laid_out], seed)
     if len(others):
         xy = np.vstack([xy, _place(embedding[laid_out], xy, embedding[others])])
-    order = rows.argsort()
-    return PatientMap(embedding, frames, rows[order], xy[order], concordance)
+    rows, xy = np.sort(rows), xy[rows.argsort()]
+    return PatientMap(embedding, frames, rows, xy, time[rows], event[rows], concordance)
 
 
 def lay_out(points: np.ndarray, seed: int) -> np.ndarray:

@@ -25,10 +25,7 @@ class NumberColumn:
     bends: tuple[float, ...] = ()  # where the pieces, or the spline's cubics, join
 
     def encode(self, values: np.ndarray, basis: Basis) -> list[np.ndarray]:
-        if self.knots:
-            inputs = [np.interp(values, self.knots, self.scores)]
-        else:
-            inputs = [values]
+        inputs = [np.interp(values, self.knots, self.scores)] if self.knots else [values]
         if basis == "spline":
             inputs += _restricted_cubics(values, self.bends)
         else:

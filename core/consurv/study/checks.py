@@ -1,0 +1,43 @@
+"""What a cohort and its settings need before training starts. Quick, and free of torch."""
+
+from consurv.cohort.records import Cohort
+from consurv.errors import InputError
+from consurv.evaluation.horizon import check_horizon, default_horizon
+from consurv.model.contrast import Contrast
+from consurv.study.records import Settings
+
+FEWEST_EVENTS = 10
+FEWEST_PATIENTS = 30
+
+
+def check_trainable(cohort: Cohort, settings: Settings) -> None:
+    choices, events = cohort.reading.choices, int(cohort.event.sum())
+    status = f"Column “{choices.event or choices.event_date or choices.event_time}”"
+    if events == 0:
+        raise InputError(
+            f"{status} shows no events, so there is nothing to learn from. "
+            "Check which of its values means the event."
+        )
+    if events < FEWEST_EVENTS or len(cohort) < FEWEST_PATIENTS:
+        raise InputError(
+            f"{status} shows {events} events in {len(cohort)} patients, too few to learn from: "
+            f"a study needs at least {FEWEST_EVENTS} events and {FEWEST_PATIENTS} patients. "
+            "Check which value means the event, or use a larger cohort."
+        )
+    if not cohort.reading.predictors:
+        raise InputError(
+            "There are no predictors to learn from. Add baseline columns such as age to the file, "
+            "or put back one that was left out."
+        )
+    if not 0 <= settings.seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {settings.seed}.")
+    Contrast(settings.beta, settings.sigma, settings.margin, settings.swap_share)
+    study_horizon(cohort, settings)
+
+
+def study_horizon(cohort: Cohort, settings: Settings) -> float:
+    unit = cohort.reading.outcome.unit
+    if settings.horizon is None:
+        return default_horizon(cohort.time, cohort.event, unit)
+    check_horizon(cohort.time, cohort.event, settings.horizon, unit)
+    return float(settings.horizon)

@@ -1,0 +1,121 @@
+"""Building a study from a cohort."""
+
+import platform
+import secrets
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+from time import monotonic
+
+import numpy as np
+import torch
+
+from consurv.cohort.records import Cohort
+from consurv.embedding.patient_map import lay_out
+from consurv.errors import InputError
+from consurv.evaluation.comparison import Comparison, compare
+from consurv.evaluation.scores import score_at
+from consurv.failures import explain
+from consurv.methods import COX_MODELS, MAIN, METHODS
+from consurv.study.checks import check_trainable, study_horizon
+from consurv.study.cross_validation import CrossValidation
+from consurv.study.records import FOLDS, Loss, MethodResult, Progress, Report, Settings, Study
+
+PACKAGES = ("consurv", "torch", "numpy", "pandas", "scipy", "scikit-learn", "umap-learn")
+SECONDS_BETWEEN_REPORTS = 0.2
+
+
+@dataclass
+class Reporter:
+    """Turns steps into `Progress`, a few times a second at most."""
+
+    report: Report
+    losses: tuple[Loss, ...] = ()
+    message: str = ""
+    reported_at: float = 0.0
+
+    def step(self, fraction: float, message: str) -> None:
+        if message != self.message or monotonic() - self.reported_at > SECONDS_BETWEEN_REPORTS:
+            self.message, self.reported_at = message, monotonic()
+            self.report(Progress(fraction, message, self.losses))
+
+    def fold(self, method: str, start: float, share: float, fold: int, losses: list[Loss]) -> None:
+        if method == MAIN:
+            self.losses = tuple(losses)
+        self.step(start + share * fold / FOLDS, f"Training {method}, fold {fold + 1} of {FOLDS}")
+
+    def map(self, fraction: float, name: str = "the map") -> None:
+        wait = " (the first time after installing, this compiles for about a minute)"
+        self.step(fraction, f"Drawing {name}{'' if 'umap' in sys.modules else wait}")
+
+
+def run_study(cohort: Cohort, settings: Settings, report: Report = lambda progress: None) -> Study:
+    """Cross-validate ConSurv and both Cox models, draw the map and take the measures."""
+    folds, reporter = prepare(cohort, settings), Reporter(report)
+    methods = {MAIN: folds.run(MAIN, partial(reporter.fold, MAIN, 0.0, 0.55))}
+    rivals, failures = run_methods(folds, COX_MODELS, reporter, start=0.55, share=0.15)
+    methods |= rivals
+    reporter.map(0.7)
+    maps = {MAIN: folds.map(methods[MAIN].models)}
+    reporter.step(0.9, "Measuring held-out performance")
+    horizon, outcome = folds.horizon, (cohort.time, cohort.event)
+    scores = {
+        name: score_at(*outcome, 1 - result.curves.at(horizon), horizon, folds.fold, settings.seed)
+        for name, result in methods.items()
+    }
+    return Study(
+        id=secrets.token_hex(8),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        versions={"python": platform.python_version()} | {p: version(p) for p in PACKAGES},
+        cohort=cohort,
+        settings=settings,
+        horizon=horizon,
+        fold=folds.fold,
+        methods=methods,
+        failures=failures,
+        maps=maps,
+        comparison=compare_methods(folds, methods),
+        scores=scores,
+    )
+
+
+def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:
+    check_trainable(cohort, settings)
+    try:
+        torch.zeros(1, device=settings.device).item()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(
+            f"torch cannot use the device “{settings.device}” here. Use “cpu”."
+        ) from None
+    return CrossValidation.deal(cohort, settings, study_horizon(cohort, settings))
+
+
+def run_methods(
+    folds: CrossValidation, names: Sequence[str], reporter: Reporter, start: float, share: float
+) -> tuple[dict[str, MethodResult], dict[str, str]]:
+    """Results, and the reason for each method that failed: one failure does not stop the rest."""
+    results, failures = {}, {}
+    for index, name in enumerate(names):
+        each = share / len(names)
+        try:
+            results[name] = folds.run(
+                name, partial(reporter.fold, name, start + index * each, each)
+            )
+        except Exception as error:
+            failures[name] = explain(error)
+    return results, failures
+
+
+def compare_methods(folds: CrossValidation, methods: dict[str, MethodResult]) -> Comparison:
+    curves = {name: methods[name].curves for name in METHODS if name in methods}
+    cohort, seed = folds.cohort, folds.settings.seed
+    return compare(cohort.time, cohort.event, folds.fold, curves, folds.horizon, seed)
+
+
+def warm_up() -> None:
+    """Do the imports and compilation that a first study would otherwise wait for."""
+    torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
+    lay_out(np.random.default_rng(0).normal(size=(100, 4)), seed=0)

@@ -1,0 +1,77 @@
+"""`consurv compare`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from consurv.methods import COX_MODELS, MAIN, METHODS
+from consurv_dashboard.commands.outcome_options import outcome_options, read_cohort
+from consurv_dashboard.commands.output import FILE, json_option, progress_printer
+from consurv_dashboard.commands.settings_options import settings_options
+
+if TYPE_CHECKING:
+    from consurv.cohort.records import Choices
+    from consurv.study.records import Settings
+
+
+@click.command("compare")
+@click.argument("file", type=FILE)
+@click.option(
+    "--method",
+    "wanted",
+    multiple=True,
+    type=click.Choice(list(METHODS)),
+    help="Run only this beside ConSurv and the Cox models. Repeatable.",
+)
+@settings_options
+@outcome_options
+@json_option
+def command(
+    file: Path, wanted: tuple[str, ...], settings: "Settings", choices: "Choices", as_json: bool
+) -> None:
+    """Run every method on the same folds of the cohort in FILE, and compare them."""
+    from consurv.cohort.describe import competing_caveat, read_back
+
+    from consurv.evaluation.comparison import verdict_text
+    from consurv.evaluation.horizon import time_in_words
+    from consurv.study import run
+    from consurv_dashboard.method_table import method_table
+
+    cohort = read_cohort(file, choices)
+    folds = run.prepare(cohort, settings)
+    click.echo(read_back(cohort), err=True)
+    names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
+    results, failures = run.run_methods(folds, names, run.Reporter(progress_printer()), 0, 1)
+    comparison = run.compare_methods(folds, results)
+    caveat = competing_caveat(cohort.reading.outcome)
+    if as_json:
+        methods = [
+            {
+                "name": scores.name,
+                **{key: estimate.value for key, estimate in scores.measures.items()},
+                "seconds": results[scores.name].seconds,
+                "intervals": {key: asdict(estimate) for key, estimate in scores.measures.items()},
+            }
+            for scores in comparison.methods
+        ]
+        summary = {
+            "horizon": folds.horizon,
+            "methods": methods,
+            "failures": failures,
+            "verdict": verdict_text(comparison),
+            "caveat": caveat,
+        }
+        click.echo(json.dumps(summary, indent=2))
+        return
+    horizon = time_in_words(folds.horizon, cohort.reading.outcome.unit)
+    lines = [
+        verdict_text(comparison),
+        f"Held out, with 95% intervals. Horizon: {horizon}.",
+        method_table(comparison, results, short=True).to_string(index=False),
+        *(f"{name} failed: {reason}" for name, reason in failures.items()),
+        caveat,
+    ]
+    click.echo("\n\n".join(filter(None, lines)))

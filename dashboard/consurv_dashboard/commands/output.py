@@ -1,0 +1,49 @@
+"""What commands share when they write: progress on standard error, and output files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from consurv.errors import InputError
+from consurv.files import write_whole
+
+if TYPE_CHECKING:
+    from consurv.study.records import Progress
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+STUDY = click.Path(exists=True, path_type=Path)
+OUT = click.Path(dir_okay=False, path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+
+
+def progress_printer() -> Callable[["Progress"], None]:
+    said: set[str] = set()
+
+    def say(progress: "Progress") -> None:
+        if progress.message not in said:
+            said.add(progress.message)
+            click.echo(f"{progress.fraction:4.0%}  {progress.message}", err=True)
+
+    return say
+
+
+def check_output(out: Path, *inputs: Path) -> None:
+    """Refuse, before any work, a path that is an input, a part of a study, or in no folder."""
+    target = out.resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"The folder “{out.parent}” does not exist. Make it, or choose another.")
+    if any(out.exists() and out.samefile(source) for source in inputs):
+        raise InputError(f"“{out}” is an input of this command. Choose another name for --out.")
+    in_data = target.parent.name.startswith("data-") and (target.parents[1] / "study.json").exists()
+    if in_data or (target.name == "study.json" and target.exists()):
+        raise InputError(f"“{out}” is part of a study. Choose another name for --out.")
+
+
+def write_output(out: Path, data: bytes) -> None:
+    if out.exists() and not out.is_file():  # /dev/stdout or a pipe
+        out.write_bytes(data)
+    else:
+        write_whole(out.resolve(), data)
+    click.echo(f"Wrote {out}", err=True)
