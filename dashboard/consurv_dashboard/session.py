@@ -66,6 +66,10 @@ def has_new_cohort() -> bool:
     return cohort() is not None and _source(cohort()) != st.session_state.get(_TRAINED)
 
 
+def cohort_differs(study: Study) -> bool:
+    return cohort() is not None and _source(cohort()) != _source(study.cohort)
+
+
 def job() -> Job | None:
     """The current study's last job."""
     entry = current()
@@ -137,7 +141,7 @@ def require_study() -> Study:
         show_error(error)
         _stop("views/studies.py", "Open another study")
     st.caption(describe(entry, study))
-    if cohort() and _source(cohort()) != _source(study.cohort):
+    if cohort_differs(study):
         st.info(
             "These results belong to the study named above. The cohort now on the Cohort page is "
             "a different one: train on it to see its results.",

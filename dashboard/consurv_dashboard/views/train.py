@@ -55,7 +55,11 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
         left, middle, right = st.columns([2, 1, 1])
         usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
         name = left.text_input(
-            "Name of the study", placeholder=usual, max_chars=LONGEST_NAME, key=f"name-{key}"
+            "Name of the study",
+            placeholder=usual,
+            max_chars=LONGEST_NAME,
+            key=f"name-{key}",
+            persist_state="session",
         )
         horizon = middle.number_input(
             markdown(f"Horizon ({unit or 'in the unit of the file'})"),
@@ -66,9 +70,16 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             help="The time at which risks are given and performance is measured. Left empty, it "
             "is a round time that the follow-up supports.",
             key=f"horizon-{key}",
+            persist_state="session",
         )
         seed = right.number_input(
-            "Seed", 0, 2**32 - 1, start.seed, help="A seed repeats a result.", key=f"seed-{key}"
+            "Seed",
+            0,
+            2**32 - 1,
+            start.seed,
+            help="A seed repeats a result.",
+            key=f"seed-{key}",
+            persist_state="session",
         )
         method = {
             field: column.number_input(
@@ -80,6 +91,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
                 format="%g",
                 help=meaning,
                 key=f"{field}-{key}",
+                persist_state="session",
             )
             for column, (field, (label, meaning)) in zip(
                 st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
@@ -165,8 +177,12 @@ def show_page() -> None:
     elif entry and entry.finished:
         study = session.load(entry)
         show_result(entry, study)
-        st.subheader("Try other settings")
-        offer_training(study.cohort, study)
+        if cohort and session.cohort_differs(study):
+            st.subheader("Train on the cohort that you chose")
+            offer_training(cohort)
+        else:
+            st.subheader("Try other settings")
+            offer_training(study.cohort, study)
     elif entry:
         st.caption(f"Study **{markdown(entry.name)}**")
         if job and job.active:
