@@ -1,44 +1,77 @@
 """From a table and the user's choices to a cohort."""
 
-from dataclasses import replace
+import pandas as pd
 
-import numpy as np
-
-from consurv.cohort.records import Choices, Cohort, Outcome, Predictor, Reading
+from consurv.cohort import screen
+from consurv.cohort.giveaways import find_giveaways
+from consurv.cohort.predictors import Typed, as_predictor, date_as_predictor, record_of
+from consurv.cohort.questions import Answer, Question, quoted
+from consurv.cohort.records import Choices, Cohort
+from consurv.cohort.selection import Selection, as_cohort, select_patients
 from consurv.cohort.table import Table
 from consurv.errors import InputError
 
+__all__ = ["Answer", "Question", "build_cohort"]
+
+_MOST_NOTES = 10
+
 
 def build_cohort(table: Table, choices: Choices) -> Cohort:
-    """Read a duration and a status; every other column is a predictor."""
-    time = choices.time or "time"
-    event = choices.event or next((c for c in ("event", "label") if c in table.frame), "status")
-    if time not in table.frame or event not in table.frame:
-        raise InputError("Name the time and event columns with --time and --event.")
-    frame = table.frame.dropna(subset=[time, event]).reset_index(drop=True)
-    values = choices.event_values or ("1",)
-    skip = [time, event, choices.id, "Unnamed: 0", *choices.exclude]
-    columns = frame[[c for c in frame if c not in skip]]
-    predictors = tuple(
-        Predictor(name, "number", float(column.min()), float(column.max()))
-        if column.dtype == "float64"
-        else Predictor(name, "category", levels=tuple(column.cat.categories))
-        for name, column in columns.items()
+    """Read the outcome and screen the predictors. What the file leaves open raises `Question`.
+
+    The cohort may have no events or no predictors: whether it can be learnt from is the study's
+    concern.
+    """
+    selection = select_patients(table, choices)
+    choices, frame = selection.choices, selection.frame
+    typed, reasons = _screened(selection)
+
+    for name in choices.include:
+        if name in choices.exclude:
+            raise InputError(f"Column {quoted(name)} is both included and excluded. Choose one.")
+        if reasons.get(name) in (screen.OUTCOME, screen.EMPTY):
+            raise InputError(f"Column {quoted(name)} cannot be a predictor: it is {reasons[name]}.")
+    notes = []
+    for name in choices.include:
+        if reason := reasons.pop(name, None):
+            notes.append(
+                f"Column {quoted(name)} was put back by choice. It is left out by default: {reason}."
+            )
+            if screen.by_content(frame[name], frame[name]) == screen.DATE:
+                typed[name] = date_as_predictor(frame[name], choices.date_order)
+    described = [name for name in dict.fromkeys(choices.exclude) if name not in reasons]
+    reasons |= dict.fromkeys(described, screen.BY_CHOICE)
+
+    kept = [name for name in typed if name not in reasons]
+    typing = [note for name in kept if (note := typed[name].note)]
+    if len(typing) > _MOST_NOTES:
+        typing[_MOST_NOTES:] = [f"So too for {len(typing) - _MOST_NOTES:,} more columns."]
+    return as_cohort(
+        selection,
+        predictors=tuple(record_of(name, typed[name]) for name in kept),
+        values=_frame_of(typed, kept, frame.index),
+        descriptors=_frame_of(typed, described, frame.index),
+        excluded={name: reasons[name] for name in frame if name in reasons},
+        notes=notes + typing,
     )
-    reading = Reading(
-        table.file_name,
-        table.sha256,
-        len(table.frame),
-        replace(choices, time=time, event=event, event_values=values),
-        Outcome(choices.event_name or "the event", choices.unit, f"{time} and {event}."),
-        predictors,
-    )
-    return Cohort(
-        reading,
-        np.arange(1, len(frame) + 1).astype(str),
-        frame[time].to_numpy(float),
-        frame[event].astype(str).str.removesuffix(".0").isin(values).to_numpy(),
-        np.zeros(len(frame), bool),
-        columns,
-        frame[[c for c in choices.exclude if c in frame]],
-    )
+
+
+def _screened(selection: Selection) -> tuple[dict[str, Typed], dict[str, str]]:
+    """Every column typed as a predictor, and the reasons against those that should not be one."""
+    categories, in_file = set(selection.choices.categories), selection.table.frame
+    reasons = screen.by_role(selection)
+    typed = {}
+    for name, column in selection.frame.items():
+        if reasons.get(name) == screen.OUTCOME:
+            continue
+        typed[name] = as_predictor(column, name in categories)
+        reason = screen.by_content(typed[name].values, in_file[name])
+        if reason and (name not in reasons or reason == screen.EMPTY):
+            reasons[name] = reason
+    tested = [name for name in typed if name not in reasons]
+    columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
+    return typed, reasons | find_giveaways(columns, tested, selection.time, selection.event)
+
+
+def _frame_of(typed: dict[str, Typed], names: list[str], index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame({name: typed[name].values.values for name in names}, index)

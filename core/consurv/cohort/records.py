@@ -28,6 +28,7 @@ class Choices:
     sheet: str | None = None
     date_order: Literal["day-first", "month-first"] | None = None
     event_name: str | None = None
+    no_id: bool = False  # every row is its own patient, whatever looks like an identifier
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Predictor:
     low: float | None = None
     high: float | None = None
     levels: tuple[str, ...] = ()
+    blanks: tuple[str, ...] = ()  # words among a column's numbers that were read as blank
 
 
 @dataclass(frozen=True)

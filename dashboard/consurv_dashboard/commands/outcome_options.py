@@ -36,14 +36,15 @@ def outcome_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options to a command, which receives them as one argument, `choices`."""
 
     @functools.wraps(command)
-    def with_choices(*args: Any, **options: Any) -> Any:
+    def with_choices(*args: Any, no_id: bool, **options: Any) -> Any:
         from consurv.cohort.records import Choices
 
         given = {field: options.pop(field) for field, *_ in _OPTIONS}
         given["where"] = tuple(_condition(text) for text in given["where"])
-        return command(*args, choices=Choices(**given), **options)
+        return command(*args, choices=Choices(no_id=no_id, **given), **options)
 
-    decorated: Callable[..., Any] = with_choices
+    no_id_help = "Take every row as a separate patient, whatever looks like an identifier."
+    decorated = click.option("--no-id", is_flag=True, help=no_id_help)(with_choices)
     for field, option, placeholder, repeats, text in reversed(_OPTIONS):
         decorated = click.option(
             option,
@@ -66,7 +67,7 @@ def read_cohort(path: Path, choices: "Choices") -> "Cohort":
 
 def as_options(choices: "Choices") -> list[str]:
     """The command-line arguments that give `choices`, not yet quoted for a shell."""
-    arguments = []
+    arguments = ["--no-id"] if choices.no_id else []
     for field, option, _, repeats, _ in _OPTIONS:
         given = getattr(choices, field)
         if field == "where":

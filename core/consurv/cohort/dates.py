@@ -1,0 +1,136 @@
+"""Dates as people write them. Whether the day or the month comes first is never guessed."""
+
+import datetime
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from consurv.cohort.numerals import as_text, is_text, means_no_value, per_row
+from consurv.cohort.questions import Answer, Question, quoted
+from consurv.errors import InputError
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_CLOCK = (
+    r"(?:[ T:,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
+)
+_EITHER_WAY = re.compile(rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_YEAR}{_CLOCK}", re.I)
+_FORMS = [
+    re.compile(form + _CLOCK, re.IGNORECASE)
+    for form in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
+        rf"(?:[a-z]+,? )?{_DAY}[-/. ]*{_NAME}[-/, ]*{_YEAR}",
+        rf"(?:[a-z]+,? )?{_NAME}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
+    )
+] + [_EITHER_WAY]
+_EPOCH = datetime.datetime(1970, 1, 1)
+_SAMPLE = 50
+DAYS_A_YEAR = 365.25
+
+
+def _parts(text: str) -> dict[str, str] | None:
+    return next((found.groupdict() for form in _FORMS if (found := form.fullmatch(text))), None)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Whether most of a column's values are written as dates."""
+    if not is_text(column):
+        values = column.dropna()
+        if values.empty or not values.between(19000101, 20991231).all():
+            return False
+    levels = as_text(column.dropna()[:1000]).cat.categories[:_SAMPLE]
+    written = [level for level in levels if not means_no_value(level)]
+    return sum(_parts(level) is not None for level in written) > len(written) / 2
+
+
+def date_order(frame: pd.DataFrame, names: Sequence[str], given: str | None) -> str | None:
+    """How the named columns write 01/02/2024; None where it makes no difference."""
+    if given:
+        return given
+    orders, doubtful = _orders_shown(frame, names)
+    if len(orders) > 1:
+        raise InputError(
+            f"The dates are written both ways: {' and '.join(orders.values())}. "
+            "Write them all as year-month-day."
+        )
+    if doubtful and not orders:
+        orders, _ = _orders_shown(frame, list(frame.select_dtypes("category")))
+        if len(orders) != 1:
+            raise Question(
+                f"Does the day or the month come first in {doubtful}?",
+                "date_order",
+                [Answer("day-first"), Answer("month-first")],
+            )
+    return next(iter(orders), None)
+
+
+def _orders_shown(frame: pd.DataFrame, names: Sequence[str]) -> tuple[dict[str, str], str | None]:
+    """An example of each order that the dates prove, and one of a date that could be either."""
+    orders: dict[str, str] = {}
+    doubtful = None
+    for name in names:
+        if not is_text(frame[name]) or not holds_dates(frame[name]):
+            continue
+        for found in filter(None, map(_EITHER_WAY.fullmatch, frame[name].cat.categories)):
+            first, second = int(found["first"]), int(found["second"])
+            example = f"{found[0]} (column {quoted(name)})"
+            if first > 12 >= second:
+                orders.setdefault("day-first", example)
+            elif second > 12 >= first:
+                orders.setdefault("month-first", example)
+            elif first != second:
+                doubtful = doubtful or example
+    return orders, doubtful
+
+
+def to_days(column: pd.Series, order: str | None) -> np.ndarray:
+    """Days since 1970, NaN for a blank. Text that is no date is refused."""
+    text = as_text(column)
+    days = np.full(len(text.cat.categories), np.nan)
+    for position, level in enumerate(text.cat.categories):
+        if not means_no_value(level):
+            days[position] = day_number(level, order, f"Column {quoted(str(column.name))}")
+    return per_row(text, days, np.nan)
+
+
+def day_number(text: str, order: str | None, place: str) -> float:
+    """One date as days since 1970. `place` says where it stands, for the refusal."""
+    try:
+        return (_moment(_parts(text.strip()) or {}, order) - _EPOCH) / datetime.timedelta(days=1)
+    except (KeyError, ValueError):
+        raise InputError(
+            f"{place} holds {quoted(text)}, which is not a real date"
+            f"{f' when read {order}' if order else ''}. Write dates as 2024-12-31, and leave "
+            "unknown ones blank."
+        ) from None
+
+
+def _moment(parts: dict[str, str], order: str | None) -> datetime.datetime:
+    if "first" in parts:
+        day, month = int(parts["first"]), int(parts["second"])
+        if order == "month-first":
+            day, month = month, day
+    else:
+        day = int(parts["day"])
+        month = _MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else int(parts["month"])
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:  # a cohort's dates lie in the past
+        year += 2000 if 2000 + year <= datetime.date.today().year else 1900
+    if not 1800 < year < 2200:  # 9999-12-31 and the like stand for "none"
+        raise ValueError(year)
+    hour = int(parts["hour"] or 0)
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+    return datetime.datetime(year, month, day, hour, int(parts["minute"] or 0))
+
+
+def to_years(column: pd.Series, order: str | None) -> np.ndarray:
+    """Dates as a predictor: 1 July 2020 is 2020.5."""
+    order = date_order(column.to_frame(), [str(column.name)], order)
+    return _EPOCH.year + to_days(column, order) / DAYS_A_YEAR

@@ -1,0 +1,161 @@
+"""What a column's name says: a duration, a status, an identifier, and of which endpoint.
+
+A name has a role only if all of it is made of the words below. So "OS_MONTHS" and "rfstime" are
+durations, while "ER Status", "age_years" and the gene "OS9" are nothing.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from consurv.cohort.records import Choices
+
+# Endpoint -> the words that name it. The more particular come first.
+_ENDPOINT_WORDS = {
+    "death from the disease": "dss css bcss diseasespecific causespecific cancerspecific",
+    "progression or death": "pfs progressionfree",
+    "progression": "pfi ttp progression progressed",
+    "recurrence or death": "dfs diseasefree",
+    "recurrence": "dfi rfi recurrence recurred recur relapse relapsed",
+    "recurrence (as the file defines it)": "rfs recurrencefree relapsefree",
+    "distant metastasis": "dmfs drfs mfs metastasisfree",
+    "the event": "efs eventfree ttf lrfs",
+    "death": "os overall death dead died deceased vital mortality alive dth",
+}
+_UNIT_WORDS = {
+    "hours": "hours hour hrs",
+    "days": "days day",
+    "weeks": "weeks week wks",
+    "months": "months month mos mths mo",
+    "years": "years year yrs yr",
+}
+_WORDS = {
+    **{w: ("endpoint", name) for name, words in _ENDPOINT_WORDS.items() for w in words.split()},
+    **{w: ("unit", unit) for unit, words in _UNIT_WORDS.items() for w in words.split()},
+    **{w: ("time", w) for w in ["time", "times", "tte", "tstop", "stop"]},
+    **{w: ("length", w) for w in ["duration", "length", "len", "period", "interval"]},
+    **{w: ("follow", w) for w in ["followup", "fup", "fu", "fol", "contact", "observation", "obs"]},
+    **{w: ("survival", w) for w in ["survival", "surv"]},
+    **{w: ("status", w) for w in ["status", "stat", "event", "outcome", "label", "delta"]},
+    **{w: ("censor", w) for w in ["censored", "censoring", "censor", "cens", "cnsr", "survived"]},
+    **{w: ("flag", w) for w in ["indicator", "ind", "flag", "yn", "observed", "occurred", "is"]},
+    **{w: ("filler", w) for w in ["to", "of", "or", "at", "in", "last", "patients", "patient"]},
+    **{w: ("filler", w) for w in ["allcause", "distant", "local", "until", "total", "recode"]},
+}
+_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
+_INITIALLED = re.compile(r"[a-z](time|stat)")  # R's "rtime", "pstat": one endpoint of several
+_EVENT_NAMES = {"recurrence (as the file defines it)": "the event"}
+
+_PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|donor|individual"
+# Best first: a patient may have several samples.
+_IDENTIFIERS = [
+    re.compile(pattern)
+    for pattern in (
+        r"usubjid|bcr_patient_barcode|(cases_|case_)?submitter_id",
+        rf"(unique_)?({_PERSON})_?(id|identifier|number|num|no|nr|code)|id_({_PERSON})|pid|mrn",
+        r"id|patient|subject|participant|eid|seqn|seqno|study_?(id|number|no)",
+        r"sample(_?(id|name|barcode))?|barcode",
+    )
+]
+_ANY_IDENTIFIER = re.compile(
+    r"(.*_)?(id|uuid|guid|barcode|identifier|accession|mrn)|id_.*|(row|obs)(_?(names?|num\w*|no))?"
+    r"|index|rownames?|case|unnamed_\d+|column_?1"
+)
+_LATER = re.compile(
+    r"(^|_)(deaths?|died|dead|deceased|vital_status|follow_?up|fu|survival|surv|censor\w*|os|pfs"
+    r"|dfs|rfs|dss|last_(contact|known|seen|visit|alive)|lost_to|recurrence|relapsed?|progression"
+    r"|cod|outcome|best_(overall_)?response)(_|$)"
+)
+_EARLIER = re.compile(
+    r"(^|_)(history|hx|prior|previous|past|family|father|mother|baseline|risk|score|predicted"
+    r"|expected|ligand|programmed|cell|signature|5_?fu|before|enrol\w*|entry)(_|$)"
+)
+_ENTRY = re.compile(
+    r"(t_?|time_?|age_?(at_)?)?(start|entry|enter)(_?(time|age|days?))?|t0|time[01]"
+)
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a name says about an outcome column."""
+
+    kind: Literal["time", "status"]
+    endpoint: str | None = None
+    inverted: bool = False  # 1 may mean "censored" or "alive"
+    vague: bool = False  # "duration", "years", "rtime": fits, but would fit much else
+
+
+@lru_cache(maxsize=2**17)
+def key(name: str) -> str:
+    """The name in lower case with single underscores: "OS.time" is "os_time"."""
+    return _NOT_A_WORD.sub("_", _CAMEL.sub("_", name.replace("'s", "")).lower()).strip("_")
+
+
+@lru_cache(maxsize=2**17)
+def role(name: str) -> Role | None:
+    """The role that `name` announces, if any."""
+    letters = key(name).replace("_", "")
+    if _INITIALLED.fullmatch(letters):
+        return Role("time" if letters.endswith("time") else "status", vague=True)
+    words = _WORD.findall(letters)
+    if not words or "".join(words) != letters:
+        return None
+    kinds = {_WORDS[word][0] for word in words}
+    named = {_WORDS[word][1] for word in words if _WORDS[word][0] == "endpoint"}
+    endpoint = next((name for name in _ENDPOINT_WORDS if name in named), None)
+    if endpoint in ("recurrence", "progression") and "death" in named and "overall" not in words:
+        endpoint += " or death"
+    if kinds & {"time", "unit", "length"}:
+        if {"year", "month", "day"} & set(words) and {"of", "at"} & set(words):
+            return None  # "year_of_death" is a date
+        plain = not kinds & {"time", "follow", "survival", "status", "endpoint", "censor"}
+        return Role("time", endpoint, vague=plain)
+    if kinds & {"status", "censor", "endpoint"}:
+        return Role("status", endpoint, inverted="censor" in kinds or "alive" in words)
+    return Role("time", vague="follow" not in kinds) if kinds & {"follow", "survival"} else None
+
+
+def event_name_of(endpoint: str) -> str:
+    """The event of an endpoint as a noun. Files differ on whether relapse-free counts deaths."""
+    return _EVENT_NAMES.get(endpoint, endpoint)
+
+
+def unit_in(name: str) -> str | None:
+    """The unit of time that a duration's name or a user's word gives."""
+    words = key(name).split("_")
+    if role(name):
+        words = _WORD.findall("".join(words))
+    units = {_WORDS[word][1] for word in words if _WORDS.get(word, ("",))[0] == "unit"}
+    return units.pop() if len(units) == 1 else None
+
+
+def unit_chosen(choices: Choices) -> str | None:
+    """The user's unit in its usual spelling: "Month" and "m" are "months"."""
+    if not choices.unit:
+        return None
+    initials = {unit[0]: unit for unit in _UNIT_WORDS}
+    return unit_in(choices.unit) or initials.get(choices.unit.lower(), choices.unit)
+
+
+def patient_id_rank(name: str) -> int | None:
+    """How surely the name is that of the patient's identifier: 0 is surest, None is not at all."""
+    own = key(name)
+    return next((rank for rank, form in enumerate(_IDENTIFIERS) if form.fullmatch(own)), None)
+
+
+def names_identifier(name: str) -> bool:
+    """Whether the name is that of an identifier of anything, or of a row number."""
+    return patient_id_rank(name) is not None or bool(_ANY_IDENTIFIER.fullmatch(key(name)))
+
+
+def names_follow_up(name: str) -> bool:
+    """Whether the name speaks of what became of the patient, as "cause_of_death" does."""
+    return bool(_LATER.search(key(name))) and not _EARLIER.search(key(name))
+
+
+def names_entry(name: str) -> bool:
+    """Whether the name is that of the time at which a row's follow-up begins."""
+    return bool(_ENTRY.fullmatch(key(name)))

@@ -1,0 +1,55 @@
+"""What a file leaves open, put so that a page can offer a choice and a command an option."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from consurv.errors import InputError
+
+_SHOWN = 12
+_OPTIONS = {"event_values": "--event-value"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A possible answer, and how many rows have it where that means something."""
+
+    value: str
+    count: int | None = None
+
+    def __str__(self) -> str:
+        if self.count is None:
+            return self.value
+        return f"{self.value} ({counted(self.count, 'row')})"
+
+
+class Question(InputError):
+    """The reading cannot go on until the user fills `field` of `Choices`.
+
+    `prompt` is the question alone; the message adds the command-line `option` and the `answers`.
+    """
+
+    def __init__(self, prompt: str, field: str, answers: Iterable[Answer] = ()) -> None:
+        self.prompt = prompt
+        self.field = field
+        self.option = _OPTIONS.get(field, "--" + field.replace("_", "-"))
+        self.answers = tuple(answers)
+        offer = f": {listed(map(str, self.answers), 'or')}" if self.answers else ""
+        super().__init__(f"{prompt} Answer with {self.option}{offer}.")
+
+
+def listed(items: Iterable[str], last: str = "and", most: int = _SHOWN) -> str:
+    """Join as "a, b and c", cutting a long list short."""
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text in quotation marks, short enough for a sentence."""
+    return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'

@@ -1,0 +1,76 @@
+"""`consurv inspect`: how a file is read."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from consurv_dashboard.commands.outcome_options import as_options, outcome_options, read_cohort
+
+if TYPE_CHECKING:
+    from consurv.cohort.records import Choices, Cohort
+
+_MOST_LISTED = 200
+
+
+@click.command("inspect")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@outcome_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+def command(file: Path, choices: "Choices", as_json: bool) -> None:
+    """Say how FILE is read: its patients, outcome and predictors."""
+    cohort = read_cohort(file, choices)
+    click.echo(json.dumps(_summary(cohort), indent=2) if as_json else _account(cohort))
+
+
+def _warnings(cohort: "Cohort") -> list[str]:
+    from consurv.cohort.describe import competing_caveat, few_events_warning
+
+    return list(
+        filter(None, [competing_caveat(cohort.reading.outcome), few_events_warning(cohort)])
+    )
+
+
+def _summary(cohort: "Cohort") -> dict[str, Any]:
+    from consurv.cohort.describe import read_back
+    from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
+
+    reading = cohort.reading
+    return {
+        "rows": reading.rows,
+        "patients": len(cohort),
+        "events": int(cohort.event.sum()),
+        "median": kaplan_meier(cohort.time, cohort.event).median,
+        "median_follow_up": median_follow_up(cohort.time, cohort.event),
+        "unit": reading.outcome.unit,
+        "summary": read_back(cohort),
+        "outcome": asdict(reading.outcome),
+        "predictors": [predictor.name for predictor in reading.predictors],
+        "categories": {p.name: p.levels for p in reading.predictors if p.kind == "category"},
+        "excluded": reading.excluded,
+        "left_out": {step.reason: step.rows for step in reading.flow},
+        "notes": reading.notes,
+        "warnings": _warnings(cohort),
+        "options": as_options(reading.choices),
+    }
+
+
+def _account(cohort: "Cohort") -> str:
+    from consurv.cohort.describe import patient_flow, read_back
+    from consurv.cohort.questions import listed
+
+    reading = cohort.reading
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in reading.excluded.items():
+        by_reason.setdefault(reason, []).append(name)
+    lines = [read_back(cohort), reading.outcome.definition, ""]
+    lines += [f"{rows:>9,}  {step}" for step, rows in patient_flow(reading).to_numpy()]
+    used = listed((predictor.name for predictor in reading.predictors), most=_MOST_LISTED)
+    lines += ["", f"Predictors ({len(reading.predictors):,}): {used or 'none'}"]
+    lines += ["", "Left out (--include puts a column back):"]
+    lines += [f"  {listed(names, most=_MOST_LISTED)}: {why}" for why, names in by_reason.items()]
+    lines += [f"\n{text}" for text in (*reading.notes, *_warnings(cohort))]
+    # A name from the file must not steer the terminal.
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))
