@@ -1,14 +1,16 @@
 """The ConSurv estimator."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
 
 from consurv.model.base import SurvivalEstimator
 from consurv.model.contrast import Contrast
-from consurv.model.network import ConSurvNetwork, Layout
+from consurv.model.network import ConSurvNetwork, HazardNetwork, Layout
+from consurv.model.timegrid import survival_at
 from consurv.model.training import Network
 
 
@@ -20,6 +22,15 @@ class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_k
         check_is_fitted(self)
         encoder = self.network_.get_submodule("encoder")
         return self._apply(X, lambda x: encoder(x).transpose(0, 1).flatten(1).cpu().numpy())
+
+    def member_survival(self, X: Any, times: np.ndarray) -> np.ndarray:
+        """Each ensemble member's own curves, (members, patients, times)."""
+
+        def curves(x: Tensor) -> np.ndarray:
+            hazards = cast(HazardNetwork, self.network_).member_hazards(x).cpu().numpy()
+            return np.stack([survival_at(self.edges_, own, times) for own in hazards], axis=1)
+
+        return self._apply(X, curves).swapaxes(0, 1)
 
 
 class ConSurv(EmbeddingEstimator):

@@ -82,6 +82,9 @@ class HazardNetwork(EncoderNetwork):
     def cumulative_hazard(self, x: Tensor) -> Tensor:
         return softplus(self.logits(x).mean(0)).cumsum(-1)
 
+    def member_hazards(self, x: Tensor) -> Tensor:
+        return softplus(self.logits(x)).cumsum(-1)
+
 
 class ConSurvNetwork(HazardNetwork):
     source: Tensor

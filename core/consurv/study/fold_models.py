@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from consurv.embedding.alignment import project
 from consurv.model.base import SurvivalEstimator
+from consurv.model.estimator import EmbeddingEstimator
 
 NEW = -1  # in place of a fold: a patient whom no model has seen
 BLOCK_ROWS = 50_000
@@ -49,7 +51,14 @@ class FoldModels:
 
     def embed(self, fold: int, frame: pd.DataFrame) -> np.ndarray:
         """One model's embedding, in its own frame."""
-        return self.estimators[fold].transform(frame)  # type: ignore[attr-defined]
+        return cast(EmbeddingEstimator, self.estimators[fold]).transform(frame)
+
+    def member_survival(self, frame: pd.DataFrame, times: ArrayLike, fold: int = NEW) -> np.ndarray:
+        """The curves of the networks behind `survival`, (members, patients, times)."""
+        times = np.asarray(times, dtype=float)
+        answering = self.estimators if fold == NEW else [self.estimators[fold]]
+        curves = [cast(EmbeddingEstimator, one).member_survival(frame, times) for one in answering]
+        return np.where(times > self.longest_follow_up, np.nan, np.concatenate(curves))
 
     def _by_fold(
         self,

@@ -1,0 +1,25 @@
+"""The model in words, for a methods paragraph."""
+
+from typing import TYPE_CHECKING
+
+from consurv.model.base import SurvivalEstimator
+from consurv.model.contrast import Contrast
+from consurv.model.features import MOST_NUMBERS
+from consurv.model.network import WIDTH
+
+if TYPE_CHECKING:
+    from consurv.study.records import Settings
+
+
+def describe_model(settings: "Settings") -> str:
+    return (
+        "ConSurv (Lee, Park and Lee, NeurIPS 2024) is a discrete-time hazard network. Numbers were "
+        "rank-transformed and encoded piecewise, categories were one-hot encoded, and blanks were "
+        "set to the training mean with an indicator; principal components stand in for number "
+        f"columns where there are more than {MOST_NUMBERS}. An ensemble of "
+        f"{SurvivalEstimator.members} networks, each with a linear path and one hidden layer of "
+        f"{WIDTH} units, was trained on the likelihood plus an outcome-weighted contrastive term "
+        f"(β = {settings.beta:g}, σ = {settings.sigma:g} and margin = {settings.margin:g} of the "
+        f"95th-percentile follow-up, {settings.swap_share:.0%} of columns swapped, temperature "
+        f"{Contrast.temperature:g}), and stopped early on patients set aside within the fold."
+    )
