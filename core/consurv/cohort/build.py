@@ -34,9 +34,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     notes = []
     for name in choices.include:
         if reason := reasons.pop(name, None):
-            notes.append(
-                f"Column {quoted(name)} was put back by choice. It is left out by default: {reason}."
-            )
+            notes.append(f"Column {quoted(name)} was put back, despite this: {reason}.")
             if screen.by_content(frame[name], frame[name]) == screen.DATE:
                 typed[name] = date_as_predictor(frame[name], choices.date_order)
     described = [name for name in dict.fromkeys(choices.exclude) if name not in reasons]

@@ -57,7 +57,7 @@ def by_content(column: pd.Series, in_file: pd.Series) -> str | None:
     if filled.min() == filled.max():
         return "the same for everyone" + ("" if len(filled) == len(values) else " who has a value")
     if is_text(column):
-        return _of_text(column, np.count_nonzero(np.bincount(filled)), len(filled))
+        return _of_text(column, int(np.count_nonzero(np.bincount(filled))), len(filled))
     if (filled != np.floor(filled)).any():
         return None
     if filled.min() > 1e7 and holds_dates(column):

@@ -1,0 +1,122 @@
+"""Cohort: a file, its outcome and predictors, and the reading of it to check before training."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from consurv.cohort import describe
+from consurv.cohort.build import build_cohort
+from consurv.cohort.records import Cohort
+from consurv.cohort.selection import rows_left_out
+from consurv.errors import InputError
+from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
+from consurv.study.checks import check_trainable
+from consurv.study.records import Settings
+from consurv_dashboard import session
+from consurv_dashboard.figures.cohort import cohort_figure
+from consurv_dashboard.tables import csv_bytes
+from consurv_dashboard.text import count, markdown
+from consurv_dashboard.views.parts.cohort_form import Draft, ask_outcome, choose_file, show_problem
+from consurv_dashboard.views.parts.cohort_predictors import ask_predictors
+from consurv_dashboard.widgets import show_error, show_figure, show_table
+
+
+def read(draft: Draft) -> Cohort | None:
+    st.subheader("Outcome")
+    if ask_outcome(draft) is None:
+        return None
+    try:
+        return draft.kept("cohort", draft.choices, lambda: build_cohort(draft.table, draft.choices))
+    except InputError as error:
+        show_problem(draft, error)
+        st.button("Undo the columns put back", on_click=lambda: draft.change(include=()))
+        return None
+
+
+def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFrame]:
+    """The sentence, key figures, curve and baseline table."""
+    outcome, curve = cohort.reading.outcome, kaplan_meier(cohort.time, cohort.event)
+    follow_up = median_follow_up(cohort.time, cohort.event)
+    facts = {
+        "Patients": f"{len(cohort):,}",
+        "Events": f"{cohort.event.sum():,}",
+        "Median survival": describe.duration_in_words(curve.median, outcome.unit),
+        "Median follow-up": describe.duration_in_words(follow_up, outcome.unit),
+    }
+    baseline = describe.baseline_table(cohort.predictors)
+    return describe.read_back(cohort), facts, cohort_figure(curve, outcome), baseline
+
+
+def show_verdict(cohort: Cohort, sentence: str) -> None:
+    st.success(markdown(sentence), icon=":material/check_circle:")
+    try:
+        check_trainable(cohort, Settings())
+    except InputError as error:
+        show_error(error)
+        return
+    caveat = describe.competing_caveat(cohort.reading.outcome)
+    for warning in filter(None, [caveat, describe.few_events_warning(cohort)]):
+        st.warning(markdown(warning), icon=":material/warning:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Continue to Train", type="primary", icon=":material/arrow_forward:"):
+            st.switch_page("views/train.py")
+        st.caption("Check the sentence above against what you know, and the predictors below.")
+
+
+def show_flow(draft: Draft, cohort: Cohort) -> None:
+    reading, table = cohort.reading, draft.table
+    st.markdown("**From the file to the analysis**")
+    st.dataframe(
+        describe.patient_flow(reading),
+        hide_index=True,
+        column_config={"Rows": st.column_config.NumberColumn(format="localized", width="small")},
+    )
+    if reading.flow:
+        st.download_button(
+            "Download the rows left out",
+            lambda: csv_bytes(rows_left_out(table, reading.choices)),
+            "rows-left-out.csv",
+            "text/csv",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+    st.caption("  \n".join(map(markdown, [reading.outcome.definition, *reading.notes])))
+
+
+def show_cohort(draft: Draft, cohort: Cohort) -> None:
+    sentence, facts, figure, baseline = draft.kept(
+        "overview", draft.choices, lambda: overview(cohort)
+    )
+    with st.container():
+        show_verdict(cohort, sentence)
+    for cell, (label, value) in zip(st.columns(len(facts)), facts.items(), strict=True):
+        cell.metric(label, markdown(value), border=True)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.markdown("**Survival of the whole cohort** (Kaplan-Meier)")
+        show_figure(figure, "cohort survival")
+        st.caption("The band is the 95% interval. Ticks mark patients whose follow-up ended.")
+    with right:
+        show_flow(draft, cohort)
+
+    st.subheader("Predictors")
+    ask_predictors(draft, cohort.reading)
+    if len(baseline):
+        st.subheader("Baseline characteristics")
+        listed, total = baseline["Characteristic"].nunique(), len(cohort.reading.predictors)
+        if listed < total:
+            st.caption(f"The first {listed} of {count(total, 'predictor')}.")
+        show_table(baseline, "baseline characteristics", height=min(len(baseline), 16) * 35 + 38)
+
+
+st.title("Cohort")
+st.caption(
+    "Upload a table with a row for each patient: how long they were followed, whether they had "
+    "the event, and what was known at the start. It stays on the machine that runs ConSurv."
+)
+draft = choose_file("cohort")
+cohort = read(draft) if draft else None
+session.set_cohort(cohort)
+if draft and cohort:
+    show_cohort(draft, cohort)
