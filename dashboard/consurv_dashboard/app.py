@@ -15,7 +15,12 @@ SECTIONS = {
     "Keep": {"report": "description", "studies": "folder"},
 }
 
-st.set_page_config(page_title="ConSurv", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+st.set_page_config(
+    page_title="ConSurv",
+    page_icon=str(ASSETS / "icon.svg"),
+    layout="wide",
+    initial_sidebar_state=230,
+)
 st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
 st.html(STYLE)
 

@@ -41,6 +41,7 @@ SIGN_IN = """<!doctype html><html lang="en"><meta charset="utf-8"><title>ConSurv
 class Policy:
     secret: str | None = None  # every visitor needs it, when the server is open to other machines
     public_url: str | None = None
+    address: str = ""  # where the server listens
     # Each makes one browser the owner's. The command that opens a browser is visible to other
     # accounts on the machine, so it carries one of these and not the owner's key.
     tickets: set[str] = field(default_factory=set)
@@ -55,7 +56,8 @@ class Policy:
             return True
         if self.secret is None:
             return False
-        names = (urlsplit(self.public_url or "").hostname, socket.gethostname().lower())
+        public = urlsplit(self.public_url or "").hostname
+        names = (public, self.address.lower(), socket.gethostname().lower())
         return name in names or _address(name) is not None
 
     def allows_origin(self, origin: str | None, host: str) -> bool:

@@ -90,7 +90,7 @@ def make_policy(address: str, public_url: str | None) -> Policy:
         )
     if not secret and (public_url or not is_loopback(address)):
         secret = secrets.token_urlsafe(24)
-    return Policy(secret, public_url)
+    return Policy(secret, public_url, address)
 
 
 def _free_port(address: str, wanted: int | None) -> int:

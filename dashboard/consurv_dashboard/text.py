@@ -15,7 +15,12 @@ _MARKUP = re.compile(
 )
 # Streamlit makes links, emoji and arrows of text after it has removed the backslashes. An empty
 # span in the middle of one prevents that, and adds no character to what is read or copied.
-_REWRITTEN = re.compile(r"(?=\\:\S|\\@)|(?<=www)(?=\\\.)|(?<=-)(?=\\[->])|(?<=[<>~])(?=[-=])", re.I)
+_REWRITTEN = re.compile(
+    r"""(?<=\\:)(?=//|\S{1,80}\\:)                # http://..., :smile:
+    | (?=\\@) | (?<=www)(?=\\\.)                  # addresses
+    | (?<=-)(?=\\[->]) | (?<=[<>~])(?=[-=])       # arrows and dashes""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def markdown(text: object) -> str:

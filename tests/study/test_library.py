@@ -1,5 +1,6 @@
 import errno
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,7 +27,7 @@ def cohort():
 @pytest.fixture
 def own_folder(tmp_path, monkeypatch):
     """A folder laid out like a study, which is all that the library looks at."""
-    monkeypatch.setattr(store, "read_summary", lambda folder: None)
+    monkeypatch.setattr(store, "read_summary", lambda folder: SimpleNamespace(id="first"))
     folder = tmp_path / "mine"
     store.data_folder(folder, "0" * 16).mkdir(parents=True)
     (folder / "study.json").touch()
@@ -111,6 +112,19 @@ def test_a_users_folder_is_listed_once_and_kept_unless_asked(own_folder):
     assert (own_folder / "study.json").exists()
     library.remove(library.register(own_folder), with_folder=True)
     assert not own_folder.exists()
+
+
+def test_training_over_a_folder_ends_its_old_link(own_folder, monkeypatch):
+    old = library.register(own_folder)
+    monkeypatch.setattr(store, "read_summary", lambda folder: SimpleNamespace(id="second"))
+    assert library.register(own_folder).id == old.id
+    assert library.with_link(old.link) is None
+
+
+def test_a_folder_at_hand_comes_before_a_study_of_that_name(own_folder, cohort, monkeypatch):
+    library.add(cohort, own_folder.name)
+    monkeypatch.chdir(own_folder.parent)
+    assert library.find(own_folder.name).study_folder == own_folder
 
 
 def test_deleting_spares_the_users_other_files(own_folder):

@@ -37,6 +37,7 @@ class Entry:
     link: str  # whoever knows it may open the study
     created: str  # ISO 8601, UTC
     elsewhere: str | None = None  # the study's folder, if the user chose it
+    study_id: str = ""  # of the study that was in that folder when it was listed
 
     @property
     def folder(self) -> Path:
@@ -92,18 +93,20 @@ def with_link(link: str) -> Entry | None:
 
 
 def find(wanted: str) -> Entry:
-    """The entry with this id or name, or that of the study in this folder."""
+    """The entry of the study in this folder, or else the one with this id or name."""
+    if (Path(wanted) / MANIFEST).is_file():
+        return register(Path(wanted))
     if entry := get(wanted):
         return entry
     named = [entry for entry in entries() if entry.name == wanted]
     if len(named) == 1:
         return named[0]
-    if Path(wanted).is_dir():
-        return register(Path(wanted))
     if named:
         ids = ", ".join(entry.id for entry in named)
         raise InputError(f"Several studies are called “{wanted}”. Give one of their ids: {ids}.")
-    raise InputError(f"No study or folder is called “{wanted}”. `consurv list` shows the studies.")
+    raise InputError(
+        f"“{wanted}” is not a study's name, id or folder. `consurv list` shows your studies."
+    )
 
 
 def add(cohort: Cohort, name: str, owner: str = "") -> Entry:
@@ -120,13 +123,16 @@ def add(cohort: Cohort, name: str, owner: str = "") -> Entry:
 def register(folder: Path) -> Entry:
     """List the study in a folder of the user's choice. Nothing is copied."""
     folder = folder.resolve()
-    store.read_summary(folder)  # refuses what is no study
+    study_id = store.read_summary(folder).id
     known = entries()
     for entry in known:
         if entry.study_folder.resolve() == folder:
+            if entry.elsewhere and entry.study_id != study_id:
+                # Trained over: the link to the old study must not show the new one.
+                return _change(new_link(entry), study_id=study_id)
             return entry
     name = _free_name(_tidy(folder.name), {entry.name for entry in known})
-    entry = replace(_new_entry(name, owner=""), elsewhere=str(folder))
+    entry = replace(_new_entry(name, owner=""), elsewhere=str(folder), study_id=study_id)
     with whole_folder(entry.folder) as draft:
         _write(entry, draft)
     return entry

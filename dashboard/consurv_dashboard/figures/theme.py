@@ -26,7 +26,7 @@ _AXIS = {
     "ticks": "outside",
     "zeroline": False,
     "automargin": True,
-    "title": {"standoff": 10},
+    "title": {"standoff": 10, "font": {"size": 14}},
 }
 TEMPLATE = go.layout.Template(
     layout={

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from consurv.cohort.describe import competing_caveat
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import verdict_text
@@ -156,6 +157,8 @@ def show_result(entry: Entry, study: Study) -> None:
         if estimate.low is not None:
             column.caption(f"95% interval {estimate.low:.3f} to {estimate.high:.3f}")
     st.markdown(markdown(verdict_text(comparison)))
+    if caveat := competing_caveat(study.cohort.reading.outcome):
+        st.caption(markdown(caveat))
     with st.container(horizontal=True, gap="medium"):
         for page, label in NEXT_PAGES.items():
             st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:")

@@ -36,8 +36,10 @@ def show_running(entry: Entry) -> None:
     progress = session.QUEUE.progress(entry)
     if ahead := session.QUEUE.ahead_of(entry):
         words = f"Waiting for {count(ahead, 'other run')} to finish"
+    elif progress:
+        words = progress.message
     else:
-        words = progress.message if progress else f"{_DOING[job.task.kind]}: getting ready"
+        words = "Getting ready (the first run after installing takes about a minute longer)"
     st.progress(min(max(progress.fraction, 0.0), 1.0) if progress else 0.0, markdown(words))
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_cancel(entry, job)
