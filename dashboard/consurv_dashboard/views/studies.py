@@ -114,7 +114,7 @@ def show_entry(entry: Entry, is_current: bool) -> None:
 
 
 def states(entries: list[Entry]) -> list[str | None]:
-    return [job and job.state for job in map(session.QUEUE.job, entries)]
+    return [job.state if job else None for job in map(session.QUEUE.job, entries)]
 
 
 @st.fragment(run_every=1)
