@@ -1,19 +1,24 @@
-"""The map of patients."""
+"""The map of patients, alone or beside others."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from consurv.embedding.patient_map import MOST_LAID_OUT, PatientMap
+from consurv.embedding.regions import Outline
 from consurv_dashboard.figures import theme
-from consurv_dashboard.figures.colourings import Colouring, Layer, plain, short_label
+from consurv_dashboard.figures.colourings import Colouring, Layer, by_event_time, plain, short_label
 from consurv_dashboard.text import plot_label
 
 MOST_NAMED = 20_000  # past this, identifiers would outweigh the rest of the figure
 MOST_IN_ONE_COAT = 5_000
 COATS = 4
+# UMAP's coordinates have no unit, so the axes carry no numbers.
+_AXIS = {"showticklabels": False, "ticks": "", "showgrid": False, "mirror": True}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +38,20 @@ def map_figure(
     marks: Sequence[Marks] = (),
     *,
     ids: np.ndarray | None = None,
+    details: Sequence[str] | None = None,
     hover: bool = False,
     height: int = 560,
     webgl: bool = True,
 ) -> go.Figure:
     """Patients at `xy`, in one quiet colour unless a `colouring` is given, under any `marks`.
 
-    With `hover`, a point shows its colour's value and its entry of `ids`, and its `customdata` is
-    its position in `xy`. Without, the figure holds nothing of a patient but place and colour.
+    With `hover`, a point shows its colour's value and its entries of `ids` and `details`, and its
+    `customdata` is its position in `xy`. Without, the figure holds only places and colours.
     """
     colouring = colouring or plain(len(xy))
     scatter = go.Scattergl if webgl else go.Scatter
-    size = float(np.clip(48 / len(xy) ** 0.26, 2.5, 10))
-    ids = ids if hover and len(xy) <= MOST_NAMED else None
+    size = float(np.clip(48 / len(xy) ** 0.26 * math.sqrt(height / 560), 2.5, 10))
+    names = _names(ids, details) if hover and ids is not None and len(xy) <= MOST_NAMED else None
     layers = [layer for layer in colouring.layers if layer.members.any()]
     traces = []
     for layer, points in _coats(layers):
@@ -59,7 +65,7 @@ def map_figure(
                 marker=marker,
                 unselected={"marker": {"opacity": 0.2}},
                 showlegend=False,
-                **(_hover(colouring, layer, points, ids) if hover else {"hoverinfo": "skip"}),
+                **(_hover(colouring, layer, points, names) if hover else {"hoverinfo": "skip"}),
             )
         )
     if len(layers) > 1 or marks:
@@ -80,6 +86,57 @@ def map_figure(
     return _frame(colouring, height).add_traces(traces)
 
 
+def clicked_point(figure: go.Figure, trace: int, index: int) -> int | None:
+    """The position in `xy` of a point of a map that was made with `hover`. None for a mark."""
+    points = figure.data[trace].customdata
+    return None if points is None else int(points[index])
+
+
+def outline_region(figure: go.Figure, outline: Outline) -> None:
+    path = "M" + "L".join(f"{x:.5f},{y:.5f}" for x, y in outline) + "Z"
+    line = {"color": theme.INK, "width": 2}
+    figure.add_shape(
+        type="path", path=path, line=line, fillcolor=theme.translucent(theme.INK, 0.06)
+    )
+
+
+def maps_figure(maps: Mapping[str, PatientMap], unit: str | None) -> go.Figure:
+    """Maps two abreast, coloured by event time on one scale, each under its concordance."""
+    rows, panel, heading = math.ceil(len(maps) / 2), 340, 62
+    inside = rows * (panel + heading)
+    figure = go.Figure()
+    for index, (name, one) in enumerate(maps.items()):
+        some = slice(None, None, -(-len(one.rows) // MOST_LAID_OUT))
+        colouring = by_event_time(one.time[some], one.event[some], unit)
+        alone = map_figure(one.xy[some], colouring, height=panel)
+        if not index:  # the first map's scale and legend serve all
+            figure.update_layout(
+                alone.layout, height=inside + 50, margin={"t": 40, "b": 10, "l": 5}
+            )
+            figure.layout.coloraxis.colorbar.update(lenmode="pixels", len=panel)
+        n = str(index + 1) if index else ""
+        row, column = divmod(index, 2)
+        bottom, bare = 1 - (row + 1) / rows, {"title": {"text": ""}}
+        across = {"domain": [0.51 * column, 0.51 * column + 0.49], "anchor": f"y{n}"}
+        down = {"domain": [bottom, bottom + panel / inside], "anchor": f"x{n}"}
+        figure.layout[f"xaxis{n}"] = _AXIS | bare | across
+        figure.layout[f"yaxis{n}"] = _AXIS | bare | down
+        traces = [trace for trace in alone.data if not (index and trace.showlegend)]
+        figure.add_traces([trace.update(xaxis=f"x{n}", yaxis=f"y{n}") for trace in traces])
+        figure.add_annotation(
+            text=f"<b>{plot_label(name)}</b><br>Concordance {one.concordance.value:.3f}",
+            align="left",
+            **above_left(f"x{n} domain", f"y{n} domain", 1),
+        )
+    return figure
+
+
+def above_left(xref: str, yref: str, y: float) -> dict[str, Any]:
+    """The place of an annotation that starts at the left edge and sits on `y`."""
+    place = {"xref": xref, "yref": yref, "x": 0, "y": y}
+    return place | {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
+
+
 def legend_key(name: str, symbol: str, colour: str) -> go.Scatter:
     """An entry of the legend that stays legible however small the points are."""
     return go.Scatter(
@@ -93,12 +150,10 @@ def legend_key(name: str, symbol: str, colour: str) -> go.Scatter:
 
 
 def _frame(colouring: Colouring, height: int) -> go.Figure:
-    # UMAP's coordinates have no unit, so the axes carry no numbers.
-    axis = {"showticklabels": False, "ticks": "", "showgrid": False, "mirror": True}
     figure = theme.new_figure(
         height,
-        xaxis=axis | {"title": {"text": "UMAP 1", "standoff": 4}},
-        yaxis=axis | {"title": {"text": "UMAP 2", "standoff": 4}},
+        xaxis=_AXIS | {"title": {"text": "UMAP 1", "standoff": 4}},
+        yaxis=_AXIS | {"title": {"text": "UMAP 2", "standoff": 4}},
         margin={"l": 30, "r": 10, "t": 56, "b": 30},
         legend={"itemclick": False, "itemdoubleclick": False, "y": 1.0},
         hovermode="closest",
@@ -134,16 +189,23 @@ def _at(xy: np.ndarray) -> dict[str, Any]:
     return {"x": xy[:, 0].astype(np.float32), "y": xy[:, 1].astype(np.float32), "mode": "markers"}
 
 
+def _names(ids: np.ndarray, details: Sequence[str] | None) -> np.ndarray:
+    names = [f"<b>Patient {short_label(one)}</b>" for one in ids]
+    if details is not None:
+        names = [f"{name}<br>{plot_label(line)}" for name, line in zip(names, details, strict=True)]
+    return np.array(names, object)
+
+
 def _hover(
-    colouring: Colouring, layer: Layer, points: np.ndarray, ids: np.ndarray | None
+    colouring: Colouring, layer: Layer, points: np.ndarray, names: np.ndarray | None
 ) -> dict[str, Any]:
-    lines = [] if ids is None else ["<b>Patient %{text}</b>"]
+    lines = [] if names is None else ["%{text}"]
     if colouring.scale and not layer.colour:
         lines.append(f"{colouring.title}: %{{marker.color:{colouring.scale.format}}}")
     else:
-        lines.append(short_label(layer.name))
+        lines.append(": ".join(filter(None, [colouring.title, short_label(layer.name)])))
     return {
         "customdata": points.astype(np.int32),
-        "text": None if ids is None else np.array([plot_label(one) for one in ids[points]]),
+        "text": None if names is None else names[points],
         "hovertemplate": "<br>".join(lines) + "<extra></extra>",
     }

@@ -15,6 +15,7 @@ from consurv.evaluation.splits import Split
 from consurv.evaluation.subgroups import Subgroup, Subgroups, subgroup_curves
 from consurv_dashboard.figures import theme
 from consurv_dashboard.figures.colourings import short_label
+from consurv_dashboard.figures.embedding import above_left
 from consurv_dashboard.figures.theme import TimeAxis
 from consurv_dashboard.text import count, plot_label
 
@@ -108,7 +109,7 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
     _mark_horizon(figure, drawn)
     return figure.add_annotation(
         text="<b>Number at risk</b>",
-        **_corner("paper", "paper", table / inside),
+        **above_left("paper", "paper", table / inside),
     )
 
 
@@ -145,8 +146,8 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
         size = count(group.patients, "patient") + (", a tiny group" if group.tiny else "")
         panel = (f"x{n} domain", f"y{n} domain")
         heading = f"<b>{short_label(group.label, 24)}</b>: {size}"
-        figure.add_annotation(text=heading, **_corner(*panel, 1))
-        figure.add_annotation(text="Number at risk", font={"size": 11}, **_corner(*panel, 0.08))
+        figure.add_annotation(text=heading, **above_left(*panel, 1))
+        figure.add_annotation(text="Number at risk", font={"size": 11}, **above_left(*panel, 0.08))
     return figure.add_traces(traces)
 
 
@@ -188,11 +189,6 @@ def _share_axis(drawn: DrawnGroups) -> dict[str, Any]:
         "tickvals": np.arange(6) / 5,
         "tickformat": ".0%",
     }
-
-
-def _corner(xref: str, yref: str, y: float) -> dict[str, Any]:
-    place = {"xref": xref, "yref": yref, "x": 0, "y": y}
-    return place | {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
 
 
 def _line_legend(inside: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import streamlit as st
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.curves import Curves
+from consurv.evaluation.estimate import Estimate
 from consurv.evaluation.splits import (
     MAX_GROUPS,
     Split,
@@ -92,10 +93,17 @@ def show_subgroups(
     )
     if kind == "selection":
         st.caption("A region chosen by eye on the map is exploratory: it may owe much to chance.")
+        if undrawn := np.count_nonzero(split.codes < 0):
+            st.caption(f"The {count(undrawn, 'patient')} left off the map are in neither group.")
     show_distances(drawn, key)
     if hidden := [*outcome_made(cohort.reading), *barred]:
         names = ", ".join(markdown(name) for name in list(dict.fromkeys(hidden))[:10])
         st.caption(f"Not offered as a split, since it can tell the outcome: {names}.")
+
+
+def split_by_selection(key: str, name: str) -> None:
+    """Have the block with this `key` open on a saved selection."""
+    st.session_state[f"{key}-by"] = f"Selection: {name}"
 
 
 def show_distances(drawn: DrawnGroups, key: str) -> None:
@@ -123,7 +131,7 @@ def show_distances(drawn: DrawnGroups, key: str) -> None:
         row[f"Median ({unit or 'time units'})"] = median
         for method, gap in group.distance.items():
             ends = [None if v is None else 100 * v for v in (gap.value, gap.low, gap.high)]
-            text = type(gap)(*ends, gap.reason).text(1)
+            text = Estimate(*ends, gap.reason).text(1)
             if gap.value is not None and group.distance_until < horizon:
                 text += f", up to {duration(group.distance_until, unit)}"
             row[f"Gap: {method}"] = text

@@ -1,0 +1,93 @@
+"""The method's own claim: patients whose event times differ more lie further apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from consurv.evaluation.estimate import Z_95, Estimate, with_interval
+
+MOST_PAIRS = 100_000
+FEWEST_PAIRS = 30  # behind a point of the trend
+FEWEST_EVENTS = 10
+BINS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """Pairs in bins of their gap in time. A distance of 1 is the median over all pairs."""
+
+    pairs: int
+    gap: np.ndarray  # each bin's median
+    distance: np.ndarray  # each bin's median, between its quartiles
+    low: np.ndarray
+    high: np.ndarray
+    correlation: Estimate  # Spearman's, over the pairs themselves
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceByTime:
+    both_events: Trend
+    one_censored: Trend  # an event before the other's censoring: the true gap is longer still
+
+
+def distance_by_time(
+    embedding: np.ndarray, time: np.ndarray, event: np.ndarray, fold: np.ndarray, seed: int = 0
+) -> DistanceByTime:
+    """Over pairs from the same fold, so that one model placed both patients and saw neither."""
+    random = np.random.default_rng(seed)
+    folds = [np.flatnonzero(fold == k) for k in np.unique(fold)]
+
+    def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        most = MOST_PAIRS // len(folds)
+        return np.hstack([_pairs(f[first[f]], f[second[f]], most, random) for f in folds])
+
+    def distance(rows: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(embedding[rows[0]] - embedding[rows[1]], axis=1).astype(float)
+
+    def trend(rows: np.ndarray) -> Trend:
+        return _trend(rows, np.abs(time[rows[1]] - time[rows[0]]), distance(rows) / typical)
+
+    everyone = np.ones(len(time), bool)
+    anyone = pairs(everyone, everyone)
+    typical = float(np.median(distance(anyone[:, anyone[0] != anyone[1]]))) or 1.0
+    events, mixed = pairs(event, event), pairs(event, ~event)
+    return DistanceByTime(
+        trend(events[:, events[0] < events[1]]), trend(mixed[:, time[mixed[0]] < time[mixed[1]]])
+    )
+
+
+def _pairs(
+    first: np.ndarray, second: np.ndarray, most: int, random: np.random.Generator
+) -> np.ndarray:
+    """(2, pairs): every pairing of the two sets of rows, or a sample of `most`."""
+    total = len(first) * len(second)
+    chosen = np.arange(total) if total <= most else random.choice(total, most, replace=False)
+    left, right = np.divmod(chosen, max(len(second), 1))
+    return np.stack([first[left], second[right]])
+
+
+def _trend(rows: np.ndarray, gap: np.ndarray, distance: np.ndarray) -> Trend:
+    if len(gap) < FEWEST_PAIRS or len(np.unique(rows[0])) < FEWEST_EVENTS:
+        none = np.empty(0)
+        return Trend(len(gap), none, none, none, none, Estimate(reason="too few comparable pairs"))
+    bins = min(BINS, len(gap) // FEWEST_PAIRS)
+    which = np.searchsorted(np.quantile(gap, np.arange(1, bins) / bins), gap)  # ties stay together
+    members = [which == one for one in np.unique(which)]
+    low, median, high = np.array([np.quantile(distance[m], [0.25, 0.5, 0.75]) for m in members]).T
+    gaps = np.array([np.median(gap[m]) for m in members])
+    return Trend(len(gap), gaps, median, low, high, _rank_correlation(rows, gap, distance))
+
+
+def _rank_correlation(rows: np.ndarray, gap: np.ndarray, distance: np.ndarray) -> Estimate:
+    """A patient is in many pairs, so the interval adds up influence by patient, not by pair."""
+    ranks = pd.DataFrame({"gap": gap, "distance": distance}).rank().to_numpy()
+    if not ranks.std(axis=0).all():
+        return Estimate(reason="every pair has the same distance or the same gap in time")
+    x, y = ((ranks - ranks.mean(axis=0)) / ranks.std(axis=0)).T
+    value = float(np.mean(x * y))
+    influence = (x * y - value * (x**2 + y**2) / 2) / len(gap)
+    by_patient = np.bincount(rows.ravel(), np.tile(influence, 2))
+    own = np.sum(influence**2)  # the sum by patient holds this twice
+    reach = Z_95 * np.sqrt(max(np.sum(by_patient**2) - own, own))
+    return with_interval(value, max(value - reach, -1.0), min(value + reach, 1.0))

@@ -1,0 +1,15 @@
+"""How far each patient's outcome was from their predicted curve."""
+
+import numpy as np
+
+from consurv.evaluation.curves import Curves
+
+SMALLEST = 1e-4  # an event at time 0, or a curve at 0, would otherwise be infinitely surprising
+
+
+def deviance_residuals(time: np.ndarray, event: np.ndarray, curves: Curves) -> np.ndarray:
+    """As R's `residuals(type = "deviance")`: above 0, the event came sooner than expected."""
+    expected = -np.log(np.clip(curves.at_own(time), SMALLEST, 1 - SMALLEST))
+    martingale = event - expected
+    deviance = -2 * (martingale + event * np.log(expected))
+    return np.sign(martingale) * np.sqrt(np.maximum(deviance, 0))

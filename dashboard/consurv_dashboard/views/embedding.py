@@ -1,0 +1,31 @@
+"""Embedding: the map of patients, and the questions that can be put to it."""
+
+import streamlit as st
+
+from consurv.cohort.describe import competing_caveat
+from consurv_dashboard import session
+from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
+from consurv_dashboard.views.parts.map_explorer import show_explorer
+
+# Not tabs, which would all be drawn on every click.
+SECTIONS = {
+    "Map": show_explorer,
+    "Is it real?": show_controls,
+    "Distance and time": show_distances,
+    "Ablations": show_ablations,
+}
+
+st.title("Embedding")
+study = session.require_study()
+section = st.segmented_control(
+    "Section",
+    list(SECTIONS),
+    default="Map",
+    required=True,
+    key="embedding-section",
+    label_visibility="collapsed",
+)
+if caveat := competing_caveat(study.cohort.reading.outcome):
+    st.info(markdown(caveat), icon=":material/info:")
+SECTIONS[section](study)
