@@ -6,15 +6,8 @@ import plotly.graph_objects as go
 
 from consurv.explain.importance import EffectCurve, Importance
 from consurv_dashboard.figures import theme
+from consurv_dashboard.figures.colourings import short_label
 from consurv_dashboard.text import plot_label
-
-LONGEST_LABEL = 30
-
-
-def short_label(text: str, longest: int = LONGEST_LABEL) -> str:
-    """`text` for an axis, escaped, and without its middle if it is long."""
-    half = longest // 2
-    return plot_label(text if len(text) <= longest else f"{text[:half]}…{text[1 - half :]}")
 
 
 def labelled_rows(labels: Sequence[str]) -> dict:

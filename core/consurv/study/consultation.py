@@ -1,0 +1,69 @@
+"""Everything that the Patient page and its printout say about one patient at one time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from consurv.evaluation.horizon import latest_horizon
+from consurv.evaluation.kaplan_meier import KaplanMeier, kaplan_meier
+from consurv.explain.reference import Reference
+from consurv.explain.shapley import explain
+from consurv.explain.unusual import Ordinary, ordinary_patients
+from consurv.study import patient as facts
+from consurv.study.patient import Group, Outlook, Patient
+from consurv.study.records import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """What is the same for every patient of a study."""
+
+    ordinary: Ordinary
+    curve: KaplanMeier  # of the whole cohort
+    end: float  # the last time with enough patients at risk: curves stop here
+
+
+@dataclass(frozen=True, eq=False)
+class Consultation:
+    study: Study
+    backdrop: Backdrop
+    patient: Patient
+    time: float
+    outlook: Outlook
+    flags: list[str]
+    of_similar_risk: Group
+    neighbours: Group
+    place: np.ndarray  # on the map
+    baseline: float
+    effects: pd.Series  # by predictor, the largest first; with `baseline` they sum to `risk`
+
+    @property
+    def risk(self) -> float:
+        return float(self.outlook.risk(self.time))
+
+
+def backdrop_of(study: Study, reference: Reference) -> Backdrop:
+    time, event = study.cohort.time, study.cohort.event
+    return Backdrop(ordinary_patients(reference), kaplan_meier(time, event), latest_horizon(time))
+
+
+def consult(
+    study: Study, backdrop: Backdrop, patient: Patient, time: float, times: Sequence[float] = ()
+) -> Consultation:
+    """`time` lies within the follow-up. The outlook is also exact at `times`."""
+    outlook = facts.outlook(study, patient, [time, *times])
+    why = explain(study, backdrop.ordinary.reference, patient.values, time, patient.fold)
+    return Consultation(
+        study,
+        backdrop,
+        patient,
+        time,
+        outlook,
+        facts.flags(study, backdrop.ordinary, patient),
+        facts.of_similar_risk(study, patient, float(outlook.risk(time)), time),
+        *facts.neighbours(study, patient, time),
+        baseline=float(why.baseline[0]),
+        effects=why.effects.iloc[0].sort_values(key=np.abs, ascending=False, kind="stable"),
+    )

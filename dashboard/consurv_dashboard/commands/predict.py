@@ -1,0 +1,58 @@
+"""`consurv predict`."""
+
+from pathlib import Path
+
+import click
+
+from consurv_dashboard.commands.output import FILE, OUT, STUDY, check_output, write_output
+
+
+@click.command("predict")
+@click.argument("source", metavar="STUDY", type=STUDY)
+@click.argument("file", type=FILE)
+@click.option(
+    "--at",
+    metavar="T",
+    required=True,
+    multiple=True,
+    help="A time in the study's unit. Repeat it for more.",
+)
+@click.option("--out", required=True, type=OUT, help="The CSV file to write.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Add `baseline` and each predictor's `effect_COL`, which sum to the risk at the first T.",
+)
+@click.option("--sheet", help="The sheet of a workbook to read, if not the first.")
+def command(
+    source: Path, file: Path, at: tuple[str, ...], out: Path, explain: bool, sheet: str | None
+) -> None:
+    """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
+    from consurv.cohort.describe import competing_caveat
+    from consurv.cohort.table import read_table
+    from consurv_dashboard.tables import csv_bytes
+
+    check_output(out, source, file)
+    table = read_table(file, sheet=sheet)
+
+    # torch is imported only once the file has been read
+    from consurv.study.model_file import Model, load_model, model_of
+    from consurv.study.predict import predict_table
+    from consurv.study.store import load_study
+    from consurv_dashboard.patient_words import file_summary
+
+    tenths = {0}
+
+    def say(share: float) -> None:
+        if int(share * 10) not in tenths:
+            tenths.add(int(share * 10))
+            click.echo(f"{share:4.0%}  explained", err=True)
+
+    loaded = load_study(source) if source.is_dir() else load_model(source)
+    predictions = predict_table(loaded, table, at, explained=explain, on_progress=say)
+    write_output(out, csv_bytes(predictions.table))
+    outcome = (loaded if isinstance(loaded, Model) else model_of(loaded)).reading.outcome
+    lines = [*file_summary(predictions, outcome), competing_caveat(outcome)]
+    if explain:
+        lines.append(f"The baseline and the effects sum to risk_{at[0]}.")
+    click.echo("\n".join(filter(None, lines)), err=True)
