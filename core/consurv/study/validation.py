@@ -1,0 +1,222 @@
+"""External validation: a finished study's models on a second cohort, with nothing refitted."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from secrets import token_hex
+
+import numpy as np
+
+from consurv.cohort.describe import competing_caveat
+from consurv.cohort.matching import Mapping, match_cohort
+from consurv.cohort.questions import counted, listed, quoted
+from consurv.cohort.records import Choices, Cohort, FlowStep, Outcome, Reading
+from consurv.cohort.table import Table
+from consurv.errors import InputError
+from consurv.evaluation.comparison import compare, verdict_text
+from consurv.evaluation.curves import Curves
+from consurv.evaluation.horizon import check_horizon, latest_horizon
+from consurv.evaluation.scores import HorizonScores, score_at
+from consurv.methods import MAIN
+from consurv.study import aggregates, differences
+from consurv.study.overlap import NOT_FOUND, find_in_study
+from consurv.study.performance import held_out_scores
+from consurv.study.records import Study
+from consurv.study.time_scale import TimeScale, reconcile
+
+FORMAT = 1
+ENOUGH_EVENTS = 100  # the usual floor for an external validation
+MOST_PLACED = 20_000
+_UNNAMED = "the event"
+
+
+@dataclass(frozen=True, eq=False)
+class SecondCohort:
+    """A second file on the study's terms."""
+
+    cohort: Cohort  # times in the study's unit; `reading.outcome.unit` is still the file's
+    study_rows: np.ndarray  # each patient's row in the study, or `NOT_FOUND`
+    mapping: Mapping
+    scale: TimeScale
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Plain values with no patient rows. Times are in the study's unit."""
+
+    consurv_validation_format: int
+    created: str
+    reading: Reading  # of the second file; its flow includes the patients in both cohorts
+    mapping: Mapping
+    unit: str | None
+    horizon: float
+    in_both: int
+    notices: tuple[str, ...]
+    study_profile: differences.Profile
+    profile: differences.Profile
+    standardised: dict[str, float]
+    unfamiliar: tuple[differences.Unfamiliar, ...]
+    internal: dict[str, HorizonScores]
+    external: dict[str, HorizonScores]
+    verdict: str
+    risk_groups: tuple[aggregates.GridCurve, ...]
+    map_cells: tuple[aggregates.MapCell, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    """A validation with the patients behind it, who are never stored."""
+
+    validation: Validation
+    cohort: Cohort
+    curves: dict[str, Curves]
+    risk: np.ndarray  # ConSurv's, at the horizon
+    placed: np.ndarray  # the rows on the map
+    xy: np.ndarray
+    key: str = field(default_factory=token_hex)  # for caches
+
+
+def match_second_cohort(
+    study: Cohort,
+    table: Table,
+    choices: Choices,
+    mapping: Mapping | None = None,
+    study_unit: str | None = None,
+) -> SecondCohort:
+    """Match the columns and the time unit, and find who is a patient of the study too."""
+    mapping = mapping or Mapping()
+    cohort = match_cohort(table, choices, study.reading, mapping)
+    scale = reconcile(study, cohort.time, cohort.event, cohort.reading.outcome.unit, study_unit)
+    cohort = replace(cohort, time=scale.convert(cohort.time))
+    ids = cohort.ids if cohort.reading.choices.id else None
+    rows = find_in_study(study, cohort.predictors, ids, (cohort.time, cohort.event))
+    return SecondCohort(cohort, rows, mapping, scale)
+
+
+def new_patients(second: SecondCohort) -> Cohort:
+    """The second cohort without the study's own patients. Refused if none remains."""
+    cohort, new = second.cohort, second.study_rows == NOT_FOUND
+    if new.all():
+        return cohort
+    if not new.any():
+        raise InputError(
+            f"All {counted(len(cohort), 'patient')} of this file are in the study too, so none is "
+            "left to validate on. External validation needs patients whom the model has never "
+            "seen. The study's own patients are measured, held out, under Performance."
+        )
+    step = FlowStep("Also a patient of the study", int((~new).sum()))
+    return Cohort(
+        replace(cohort.reading, flow=(*cohort.reading.flow, step)),
+        *(values[new] for values in (cohort.ids, cohort.time, cohort.event, cohort.other_event)),
+        *(frame[new].reset_index(drop=True) for frame in (cohort.predictors, cohort.descriptors)),
+    )
+
+
+def check_supported(study: Cohort, second: SecondCohort, horizon: float) -> None:
+    """Refuse a horizon that either cohort's follow-up cannot support, the shorter one first."""
+    cohorts = {"second cohort": new_patients(second), "study": study}
+    for name in sorted(cohorts, key=lambda name: latest_horizon(cohorts[name].time)):
+        try:
+            check_horizon(cohorts[name].time, cohorts[name].event, horizon, second.scale.unit)
+        except InputError as error:
+            raise InputError(
+                f"In the {name}: {error} The horizon is in the study's time unit."
+            ) from None
+
+
+def validate(study: Study, second: SecondCohort, horizon: float) -> Validated:
+    """Every new patient is predicted by the five fold models together."""
+    check_supported(study.cohort, second, horizon)
+    cohort, seed, unit = new_patients(second), study.settings.seed, second.scale.unit
+    time, event = cohort.time, cohort.event
+    times = np.union1d(study.methods[MAIN].curves.times, [horizon])
+    curves = {
+        name: Curves(times, study.methods[name].models.survival(cohort.predictors, times))
+        for name in study.scores
+    }
+    risks = {name: 1 - own.at(horizon).astype(float) for name, own in curves.items()}
+    external = {name: score_at(time, event, risks[name], horizon, seed=seed) for name in risks}
+
+    own_map, risk = study.maps[MAIN], risks[MAIN]
+    placed = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:MOST_PLACED])
+    models = study.methods[MAIN].models
+    xy = own_map.place(models.embedding(cohort.predictors.iloc[placed], own_map.frames))
+
+    study_profile = differences.profile(study.cohort)
+    unfamiliar = differences.unfamiliar_values(cohort.predictors, cohort.reading.predictors)
+    in_both = len(second.cohort) - len(cohort)
+    notices = (
+        second.scale.notice,
+        endpoint_notice(study.cohort.reading, cohort.reading.outcome, cohort.reading.choices),
+        _overlap_notice(in_both),
+        *_predictor_notices(cohort, unfamiliar),
+        _size_notice(external[MAIN]),
+        competing_caveat(cohort.reading.outcome),
+    )
+    validation = Validation(
+        consurv_validation_format=FORMAT,
+        created=datetime.now(UTC).isoformat(timespec="microseconds"),
+        reading=cohort.reading,
+        mapping=second.mapping,
+        unit=unit,
+        horizon=float(horizon),
+        in_both=in_both,
+        notices=tuple(filter(None, notices)),
+        study_profile=study_profile,
+        profile=differences.profile(cohort, like=study_profile),
+        standardised=differences.standardised_differences(
+            study.cohort.predictors, cohort.predictors
+        ),
+        unfamiliar=tuple(unfamiliar[: differences.MOST_DESCRIBED]),
+        internal=held_out_scores(study, horizon),
+        external=external,
+        verdict=verdict_text(compare(time, event, None, curves, horizon, seed)),
+        risk_groups=aggregates.grid_curves(
+            time, event, aggregates.risk_groups(risk), curves[MAIN], horizon, unit
+        ),
+        map_cells=aggregates.binned_map(xy, risk[placed], own_map.xy),
+    )
+    return Validated(validation, cohort, curves, risk, placed, xy)
+
+
+def endpoint_notice(study: Reading, outcome: Outcome, choices: Choices) -> str | None:
+    """Where a file's outcome goes by another name than the study's."""
+    own, other = study.outcome.event_name, outcome.event_name
+    if _UNNAMED in (own, other):  # all there is to go by is the column
+        own, other = (c.event or c.event_date or _UNNAMED for c in (study.choices, choices))
+    if own.casefold() == other.casefold():
+        return None
+    return (
+        f"The endpoint is called {quoted(own)} in the study and {quoted(other)} in the file. "
+        "The validation is valid only if both mean the same event."
+    )
+
+
+def _overlap_notice(in_both: int) -> str | None:
+    if not in_both:
+        return None
+    return f"Left out because they are in the study too: {counted(in_both, 'patient')}."
+
+
+def _predictor_notices(cohort: Cohort, unfamiliar: list[differences.Unfamiliar]) -> list[str]:
+    """What is common enough to bend the result. Every case is counted in `unfamiliar`."""
+    common = [one for one in unfamiliar if one.patients >= 0.2 * len(cohort)]
+    known = cohort.predictors.count()
+    cases = {
+        "Many patients have levels of {} that the study never saw, which count as blank. If these "
+        "are other spellings of the study's levels, map them.": [
+            o.name for o in common if o.levels
+        ],
+        "Many patients have values of {} outside the study's range. Check that both files use "
+        "the same units and codes.": [one.name for one in common if not one.levels],
+        "No patient of the file has a value for {}.": list(known.index[known == 0]),
+    }
+    return [words.format(listed(map(quoted, names))) for words, names in cases.items() if names]
+
+
+def _size_notice(scores: HorizonScores) -> str | None:
+    if scores.events >= ENOUGH_EVENTS:
+        return None
+    return (
+        f"The second cohort has fewer than {ENOUGH_EVENTS} events by the horizon, the usual "
+        "minimum for a validation, so read the intervals and not the estimates."
+    )

@@ -1,0 +1,88 @@
+"""Measures at a horizon, as Performance and Validate both show them."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+import streamlit as st
+
+from consurv.evaluation.measures import HORIZON_MEASURES
+from consurv.evaluation.scores import HorizonScores
+from consurv.methods import MAIN
+from consurv.study.performance import misjudged
+from consurv_dashboard import score_tables
+from consurv_dashboard.figures.calibration import calibration_figure, decision_figure, group_figure
+from consurv_dashboard.text import markdown
+from consurv_dashboard.widgets import download_table, show_figure
+
+
+def show_wrapped(frame: pd.DataFrame, name: str, download: pd.DataFrame | None = None) -> None:
+    """A short table of text whose cells wrap, where `show_table` would cut them off."""
+    st.table(frame.map(markdown).rename(columns=markdown), border="horizontal", hide_index=True)
+    download_table(frame if download is None else download, name)
+
+
+def show_notices(notices: Iterable[str | None]) -> None:
+    for notice in dict.fromkeys(filter(None, notices)):
+        st.warning(markdown(notice), icon=":material/warning:")
+
+
+def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> float | None:
+    return st.number_input(
+        markdown(f"Horizon ({unit or f'in the time unit of the {whose}'})"),
+        value=value,
+        step=1.0,
+        format="%g",
+        help="The time by which the event is predicted.",
+        key=key,
+        width=260,
+        persist_state="session",
+    )
+
+
+def show_measures(columns: Mapping[str, HorizonScores], name: str) -> None:
+    table = score_tables.measure_table(columns)
+    table = table.map(lambda cell: _unbroken(markdown(cell))).rename(columns=markdown)
+    table["Measure"] = [
+        f"**{measure.plain}** ({measure.name})  \n:small[:gray[{measure.how_to_read}]]"
+        for measure in HORIZON_MEASURES.values()
+    ]
+    st.table(table, border="horizontal", hide_index=True)
+    download_table(score_tables.measure_numbers(columns), name)
+
+
+def show_plots(models: Mapping[str, HorizonScores], when: str, name: str) -> None:
+    """Calibration and the decision curve. The first model has the band and the histogram."""
+    first = next(iter(models.values()))
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Are the risks right?** (calibration curve)")
+        if first.calibration:
+            show_figure(calibration_figure(models, when), f"{name} calibration")
+            st.caption(score_tables.CALIBRATION_HELP)
+        else:
+            st.info(markdown(f"There is no calibration curve: {first.ici.reason}."))
+    with right:
+        st.markdown("**Would they help to decide?** (decision curve)")
+        if first.decision:
+            show_figure(decision_figure(models, when), f"{name} decision curve")
+            st.caption(score_tables.DECISION_HELP)
+        else:
+            st.info(markdown(f"There is no decision curve: {first.observed.reason}."))
+
+
+def show_groups(groups: Mapping[str, HorizonScores], name: str, model: str = MAIN) -> None:
+    """One column's groups: what stands out, the forest plot and the table."""
+    wrong = misjudged(groups)
+    if wrong:
+        show_notices([score_tables.misjudged_text(wrong, model)])
+    show_figure(group_figure(groups), name)
+    show_wrapped(
+        score_tables.group_table(groups), name, score_tables.measure_numbers(groups, "group")
+    )
+    if reasons := score_tables.group_reasons(groups):
+        st.caption(markdown(reasons))
+
+
+def _unbroken(cell: str) -> str:
+    """An interval stays on one line, under its estimate if need be."""
+    return cell.replace(" to ", "\u00a0to\u00a0") if cell.endswith(")") and len(cell) < 40 else cell

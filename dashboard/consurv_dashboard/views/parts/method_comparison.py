@@ -1,0 +1,97 @@
+"""The paper's comparison on this cohort, and running the methods that it still lacks."""
+
+import streamlit as st
+
+from consurv.errors import InputError
+from consurv.evaluation.measures import COMPARISON_MEASURES
+from consurv.methods import METHODS
+from consurv.study.records import Study
+from consurv_dashboard import session
+from consurv_dashboard.figures.performance import (
+    brier_figure,
+    d_calibration_figure,
+    trade_off_figure,
+)
+from consurv_dashboard.figures.theme import time_axis
+from consurv_dashboard.method_table import method_table
+from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.measures import show_wrapped
+from consurv_dashboard.views.parts.progress import show_follow_up
+from consurv_dashboard.widgets import show_error, show_figure
+
+
+def show_comparison(study: Study) -> None:
+    comparison = study.comparison
+    show_wrapped(method_table(comparison, study.methods), "methods")
+    with st.expander("How to read this table"):
+        lines = [f"- **{m.label}.** {m.how_to_read}" for m in COMPARISON_MEASURES.values()]
+        lines.append("- Brackets hold 95% intervals. Fit time is for all five folds.")
+        st.markdown("\n".join(lines))
+    _offer_methods(study)
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Ranking against calibration**")
+        show_figure(trade_off_figure(comparison), "ranking against calibration")
+        st.caption(
+            "The best corner is top left. The bars are 95% intervals for each method alone; the "
+            "verdict compares methods on the same patients, which is far more precise."
+        )
+    with right:
+        st.markdown("**Prediction error over time** (Brier score)")
+        axis = time_axis(study.cohort.reading.outcome.unit, study.horizon)
+        show_figure(brier_figure(comparison, axis), "brier score over time")
+        st.caption("Lower is better. A useful model stays below the line for no predictors.")
+    _show_histogram(study)
+
+
+def _offer_methods(study: Study) -> None:
+    for name, reason in study.failures.items():
+        show_error(f"{name} failed. {reason}")
+    if show_follow_up("methods"):
+        return
+    waiting = [name for name in METHODS if name not in study.methods]
+    if not waiting:
+        return
+    with st.container(border=True):
+        chosen = st.pills(
+            "Add the paper's other methods, on the same folds",
+            waiting,
+            selection_mode="multi",
+            default=waiting,
+            help="NLL is ConSurv without its contrastive term. NLL + NCE and NLL + Rank put "
+            "another term in its place. The others are published neural methods.",
+            key=f"methods-{study.id}-{len(waiting)}",
+        )
+        if st.button("Run the chosen methods", disabled=not chosen, icon=":material/play_arrow:"):
+            try:
+                session.add_methods([name for name in waiting if name in chosen])
+            except (InputError, OSError) as error:
+                show_error(error)
+            else:
+                st.rerun()
+
+
+@st.fragment
+def _show_histogram(study: Study) -> None:
+    st.markdown("**Do events fall evenly along the predicted curves?** (D-calibration)")
+    names = [method.name for method in study.comparison.methods]
+    name = st.pills(
+        "Method",
+        names,
+        default=names[0],
+        required=True,
+        label_visibility="collapsed",
+        key=f"histogram-{study.id}",
+    )
+    method = study.comparison.method(name)
+    if method.ddc.value is None:
+        st.info(markdown(f"There is no histogram: {method.ddc.reason}."))
+        return
+    show_figure(d_calibration_figure(method), "d-calibration")
+    st.caption(
+        "With calibrated curves every bar holds a tenth of the patients. Tall bars on the right "
+        "mean that events come sooner than predicted; on the left, later. A censored patient is "
+        f"spread over the bars that their event could still reach. {name}: "
+        f"p = {method.d_calibration_p.text()}."
+    )

@@ -1,0 +1,109 @@
+"""Performance: the verdict against Cox, then the evidence, all from held-out predictions."""
+
+import streamlit as st
+
+from consurv.cohort.describe import competing_caveat
+from consurv.errors import InputError
+from consurv.evaluation.scores import HorizonScores
+from consurv.evaluation.splits import split_column
+from consurv.methods import MAIN
+from consurv.study import performance
+from consurv.study.records import Study
+from consurv.study.splits import column_of
+from consurv_dashboard import session
+from consurv_dashboard.score_tables import on_average
+from consurv_dashboard.text import duration, markdown
+from consurv_dashboard.views.parts import measures
+from consurv_dashboard.views.parts.importance import show_importance
+from consurv_dashboard.views.parts.method_comparison import show_comparison
+from consurv_dashboard.widgets import show_error
+
+Scores = dict[str, HorizonScores]
+ICONS = {"better": "thumb_up", "worse": "thumb_down", "no clear difference": "balance"}
+
+
+@st.cache_resource(max_entries=32, show_spinner="Measuring…")
+def scores_at(study_key: str, horizon: float, _study: Study) -> Scores:
+    return performance.held_out_scores(_study, horizon)
+
+
+@st.cache_resource(max_entries=64, show_spinner="Measuring…")
+def group_scores(study_key: str, horizon: float, column: str, method: str, _study: Study) -> Scores:
+    cohort, risk = _study.cohort, _study.held_out_risk(horizon, method)
+    split = split_column(column_of(cohort, column))
+    return performance.scores_by_group(cohort.time, cohort.event, risk, horizon, split, _study.fold)
+
+
+def show_verdict(study: Study) -> None:
+    verdicts = study.comparison.discrimination, study.comparison.prediction_error
+    for column, verdict in zip(st.columns(2, border=True), verdicts, strict=True):
+        if verdict.finding == "not estimable":
+            column.markdown(markdown(verdict.sentence))
+            continue
+        column.markdown(f":material/{ICONS[verdict.finding]}: **{verdict.claim}.**")
+        column.caption(markdown(verdict.sentence.removeprefix(f"{verdict.claim} (")[:-2]))
+    st.caption(
+        "Each verdict sets ConSurv against the better of two Cox models, with straight or curved "
+        "(spline) effects. Every patient is predicted by a model that never saw them."
+    )
+    measures.show_notices([competing_caveat(study.cohort.reading.outcome)])
+
+
+def ask_horizon(study: Study) -> tuple[Scores, str] | None:
+    """The scores at the chosen horizon and that time in words; None where it is refused."""
+    unit = study.cohort.reading.outcome.unit
+    horizon = measures.ask_horizon(study.horizon, unit, f"horizon-{study.id}", "file")
+    horizon = study.horizon if horizon is None else horizon
+    try:
+        return scores_at(session.study_key(), horizon, study), duration(horizon, unit)
+    except InputError as error:
+        show_error(error)
+        return None
+
+
+def show_at_horizon(study: Study) -> None:
+    if not (chosen := ask_horizon(study)):
+        return
+    scores, when = chosen
+    st.markdown(markdown(on_average(scores[MAIN], when, study.cohort.reading.outcome.event_name)))
+    measures.show_plots(scores, when, "held-out")
+    st.markdown(f"**Measures at {markdown(when)}**, with 95% intervals")
+    measures.show_measures(scores, "held-out measures")
+
+
+def show_by_subgroup(study: Study) -> None:
+    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    columns = performance.grouping_columns(study.cohort)
+    column = controls.selectbox("Split by", columns, key=f"groups-{study.id}", width=320)
+    with controls:
+        chosen = ask_horizon(study)
+    method = controls.segmented_control(
+        "Model", list(study.scores), default=MAIN, required=True, key=f"model-{study.id}"
+    )
+    if not (chosen and column):
+        return
+    scores, when = chosen
+    groups = group_scores(session.study_key(), scores[MAIN].horizon, column, method, study)
+    st.markdown(markdown(f"Held-out risks by {when}, in each group of {column}."))
+    measures.show_groups(groups, "measures by subgroup", method)
+    st.caption(
+        "Bars are 95% intervals. C is naturally lower within a group of a strong predictor, whose "
+        "patients are more alike. The download has all ten measures."
+    )
+
+
+SECTIONS = {
+    "Against other methods": show_comparison,
+    "At a horizon": show_at_horizon,
+    "By subgroup": show_by_subgroup,
+    "What matters": show_importance,
+}
+
+st.title("Performance")
+study = session.require_study()
+show_verdict(study)
+tabs = st.tabs(list(SECTIONS), key="performance-section", on_change="rerun")
+for tab, show in zip(tabs, SECTIONS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(study)
