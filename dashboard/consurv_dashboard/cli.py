@@ -1,6 +1,7 @@
 """The `consurv` command."""
 
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -46,6 +47,9 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context, **options: Any) -> None:
     """Survival analysis with ConSurv. With no command, start the dashboard."""
+    # By default torch's threads spin while they wait, which makes training several times slower
+    # whenever a browser or a page wants a core. The training process inherits this.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if ctx.invoked_subcommand is None:
         from consurv_dashboard.server import serve
 

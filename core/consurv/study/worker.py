@@ -25,8 +25,6 @@ _PR_SET_PDEATHSIG = 1
 
 def main() -> None:
     os.umask(0o077)
-    if sys.platform != "win32":
-        os.nice(3)  # pages come first
     if sys.platform == "linux":
         # Compiled code can keep the listening thread from running for seconds.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

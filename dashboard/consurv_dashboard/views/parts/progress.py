@@ -28,7 +28,7 @@ def show_follow_up(kind: str | None = None) -> bool:
     return job.active
 
 
-@st.fragment(run_every=0.7)
+@st.fragment(run_every=1)
 def show_running(entry: Entry) -> None:
     job = session.QUEUE.job(entry)
     if job is None or not job.active:
