@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from consurv.cohort.build import build_cohort
+from consurv.cohort.records import Choices
+from consurv.cohort.table import read_table
+
 
 def true_log_hazard(X):
     stage = X["stage"].map({"I": 0.0, "II": 0.6, "III": 1.2}).astype(float)
@@ -34,3 +38,9 @@ def predictors_and_outcome(patients=400, seed=0):
     frame = clinical_cohort(patients, seed)
     y = pd.DataFrame({"event": frame["death"], "time": frame["months"]})
     return frame.drop(columns=["id", "months", "death"]), y
+
+
+def as_cohort(frame, **choices):
+    """`frame` through the reader, by default with the outcome of `clinical_cohort`."""
+    table = read_table(frame.to_csv(index=False).encode(), "simulated.csv")
+    return build_cohort(table, Choices(**({"time": "months", "event": "death"} | choices)))

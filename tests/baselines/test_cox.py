@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines import CoxPHFitter
+
+from consurv import CoxPH, SplineCox
+from tests.simulate import predictors_and_outcome
+
+X, Y = predictors_and_outcome(500)
+
+
+@pytest.mark.parametrize("ridge", [1e-6, 1.0, 30.0])
+def test_it_agrees_with_lifelines_under_heavy_ties(ridge):
+    y = Y.assign(time=np.ceil(Y["time"] / 12))
+    x = pd.get_dummies(X.drop(columns="marker"), drop_first=True, dtype=float)
+    reference = CoxPHFitter(penalizer=ridge / len(x)).fit(x.join(y), "time", "event")
+    times = [1.0, 3.0, 5.0]
+    np.testing.assert_allclose(
+        CoxPH(ridge=ridge).fit(x, y).predict_survival_function(x, times),
+        reference.predict_survival_function(x, times).T,
+        atol=5e-4,
+    )
+
+
+@pytest.mark.parametrize("kind", [CoxPH, SplineCox])
+def test_it_answers_under_collinearity_separation_and_more_columns_than_patients(kind):
+    noise = np.random.default_rng(0).normal(size=(60, 400))
+    for frame, y in [
+        (X.assign(twin=X["age"], double=2 * X["age"]), Y),
+        (X.assign(oracle=-Y["time"], died=Y["event"]), Y),
+        (pd.DataFrame(noise[:, :150]).join(X[:60]), Y[:60]),
+        (pd.DataFrame(noise).join(X[:60]), Y[:60]),
+    ]:
+        model = kind().fit(frame, y)
+        assert np.isfinite(model.predict_survival_function(frame, [12, 60])).all()
+        assert model.score(frame, y) > 0.6
+
+
+def test_splines_find_a_u_shape():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 1))
+    y = pd.DataFrame({"event": 1, "time": random.exponential(np.exp(-(x[:, 0] ** 2)))})
+    assert SplineCox().fit(x, y).score(x, y) > 0.7 > 0.55 > CoxPH().fit(x, y).score(x, y)

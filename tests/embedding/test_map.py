@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from lifelines import KaplanMeierFitter
+from lifelines.utils import concordance_index
+from scipy.spatial.distance import cdist
+from scipy.stats import ortho_group
+
+from consurv.embedding import patient_map
+from consurv.embedding.alignment import align, project
+from consurv.embedding.neighbours import neighbour_concordance
+
+RANDOM = np.random.default_rng(0)
+POINTS = RANDOM.normal(size=(300, 2))
+TIME = RANDOM.exponential(np.exp(-POINTS[:, 0]))
+EVENT = (RANDOM.random(300) < 0.7) & (TIME.max() > TIME)
+
+
+def test_rotated_shifted_and_scaled_copies_are_brought_together():
+    base = RANDOM.normal(size=(200, 20)) * 0.8 ** np.arange(20)
+    copies = [(k + 1) * base @ ortho_group.rvs(20, random_state=k) + k for k in range(5)]
+    aligned = [project(copy, frame) for copy, frame in zip(copies, align(copies), strict=True)]
+    assert np.mean(aligned[0] ** 2) == pytest.approx(1, rel=1e-4)
+    for other in aligned[1:]:
+        np.testing.assert_allclose(other, aligned[0], atol=1e-3)
+
+
+def test_neighbour_concordance_matches_its_definition():
+    others = cdist(POINTS, POINTS).argsort(axis=1)[:, 1:31]
+    hazard = -np.log(KaplanMeierFitter().fit(TIME, EVENT).predict(TIME).to_numpy())
+    score = EVENT[others].sum(axis=1) / hazard[others].sum(axis=1)
+    result = neighbour_concordance(POINTS, TIME, EVENT, seed=0)
+    assert result.value == pytest.approx(concordance_index(TIME, -score, EVENT), abs=1e-3)
+    assert result.is_pattern
+
+
+def test_no_pattern_is_claimed_for_unrelated_points():
+    assert not neighbour_concordance(POINTS[::-1], TIME, EVENT, seed=0).is_pattern
+
+
+def test_identical_patients_in_a_file_sorted_by_outcome_show_no_pattern():
+    drawn = patient_map.draw_map(np.zeros((300, 16)), np.empty(0), np.sort(TIME), EVENT, seed=0)
+    assert np.isfinite(drawn.xy).all()
+    assert drawn.concordance.value < 0.56
+
+
+def test_a_large_cohort_draws_a_sample_and_places_the_rest_in_their_cluster(monkeypatch):
+    monkeypatch.setattr(patient_map, "MOST_DRAWN", 250)
+    monkeypatch.setattr(patient_map, "MOST_LAID_OUT", 150)
+    cluster = np.arange(300) % 2
+    points = POINTS + 50 * cluster[:, None]
+    drawn = patient_map.draw_map(points, np.empty(0), TIME, EVENT, seed=0)
+    assert len(drawn.rows) == len(drawn.xy) == 250
+    np.testing.assert_array_equal(drawn.time, TIME[drawn.rows])
+    centres = [drawn.xy[cluster[drawn.rows] == k].mean(axis=0) for k in (0, 1)]
+    np.testing.assert_array_equal(cdist(drawn.xy, centres).argmin(axis=1), cluster[drawn.rows])
+    np.testing.assert_array_equal(cdist(drawn.place(points), centres).argmin(axis=1), cluster)

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sksurv.util import Surv
+
+from consurv import NLL, ConSurv, CoxPH
+from consurv.errors import InputError
+from consurv.model.outcomes import deal_folds
+from tests.simulate import predictors_and_outcome
+
+X, Y = predictors_and_outcome(300)
+
+
+def test_it_recovers_crossing_curves_which_cox_cannot():
+    random = np.random.default_rng(0)
+    arm = random.choice(["surgery", "drug"], 4000)
+    shape = {"surgery": 0.6, "drug": 2.0}
+    death = random.weibull(pd.Series(arm).map(shape))
+    end = random.uniform(0.5, 4, 4000)
+    frame = pd.DataFrame({"arm": arm, "noise": random.normal(size=4000)})
+    y = pd.DataFrame({"event": death <= end, "time": np.minimum(death, end)})
+    times, patients = np.linspace(0, 2, 21), pd.DataFrame({"arm": list(shape), "noise": 0.0})
+    truth = np.exp(-(times ** np.array([[0.6], [2.0]])))
+
+    def worst_error(model):
+        return np.abs(model.fit(frame, y).predict_survival_function(patients, times) - truth).max()
+
+    assert worst_error(ConSurv(random_state=0)) < 0.05
+    assert worst_error(CoxPH()) > 0.12
+
+
+def test_it_learns_an_interaction_which_cox_cannot():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(4000, 4))
+    y = Surv.from_arrays(np.ones(4000, bool), random.exponential(np.exp(-x[:, 0] * x[:, 1])))
+    assert ConSurv(random_state=0).fit(x[:2000], y[:2000]).score(x[2000:], y[2000:]) > 0.65
+    assert CoxPH().fit(x[:2000], y[:2000]).score(x[2000:], y[2000:]) < 0.55
+
+
+def test_it_works_in_a_pipeline_and_a_grid_search():
+    pipeline = make_pipeline(StandardScaler(), ConSurv(random_state=0))
+    search = GridSearchCV(pipeline, {"consurv__beta": [0.0, 0.5]}, cv=2)
+    y = Surv.from_arrays(Y["event"], Y["time"], name_event="dead", name_time="months")
+    assert search.fit(X[["age", "marker"]], y).best_score_ > 0.6
+
+
+def test_seeds_and_the_contrastive_term_change_the_embedding():
+    embedding = ConSurv(random_state=0).fit(X, Y).transform(X)
+    assert len(embedding) == len(X)
+    for other in (ConSurv(random_state=1), ConSurv(random_state=0, beta=0), NLL(random_state=0)):
+        assert not np.allclose(other.fit(X, Y).transform(X), embedding, atol=1e-3)
+
+
+def test_the_members_curves_surround_the_prediction():
+    model = ConSurv(random_state=0).fit(X, Y)
+    members = model.member_survival(X, np.array([24.0]))
+    prediction = model.predict_survival_function(X, [24])
+    assert (members.min(axis=0) < prediction + 0.005).all()
+    assert (members.max(axis=0) > prediction - 0.005).all()
+
+
+@pytest.mark.parametrize(
+    ("frame", "y", "message"),
+    [
+        (X, Y.assign(event=0), "0 events"),
+        (X, Y.assign(event=Y["event"] + 1), "holds 2"),
+        (X, Y.assign(event=Y["event"].mask(Y.index == 3)), "holds nan"),
+        (X, Y.assign(time=-Y["time"]), "0 or more"),
+        (X, Y.assign(time="soon"), "'soon'"),
+        (X, Y.assign(time=0), "0 for every patient"),
+        (X, Y["time"], "'event' and 'time'"),
+        (X[:50], Y, "50 rows"),
+        (X[[]], Y, "no columns"),
+        (X.assign(age=np.inf), Y, "'age' holds an infinite"),
+        (X.assign(seen=pd.Timestamp("2020-01-01")), Y, "'seen' holds dates"),
+    ],
+)
+def test_bad_input_is_named(frame, y, message):
+    with pytest.raises(InputError, match=message):
+        ConSurv().fit(frame, y)
+
+
+def test_bad_settings_and_bad_new_patients_are_named():
+    with pytest.raises(InputError, match="sigma"):
+        ConSurv(sigma=0).fit(X, Y)
+    with pytest.raises(NotFittedError):
+        ConSurv().predict(X)
+    model = ConSurv().fit(X, Y)
+    with pytest.raises(InputError, match="'stage'"):
+        model.predict(X.drop(columns="stage"))
+    with pytest.raises(InputError, match=r"'age'.*'old'"):
+        model.predict(X.assign(age="old"))
+    with pytest.raises(InputError, match="0 or more"):
+        model.predict_survival_function(X, [-1])
+
+
+def test_folds_share_out_events_and_patients_evenly():
+    event = Y["event"].to_numpy(bool)
+    fold = deal_folds(Y["time"].to_numpy(), event, 5, seed=0)
+    assert np.ptp(np.bincount(fold)) <= 1
+    assert np.ptp(np.bincount(fold[event])) <= 1

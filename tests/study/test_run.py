@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from consurv import CoxPH
+from consurv.embedding.neighbours import nearest
+from consurv.errors import InputError
+from consurv.study.cross_validation import CrossValidation
+from consurv.study.records import Settings
+from consurv.study.run import run_study
+from consurv_dashboard.examples import GBSG
+from tests.simulate import as_cohort, clinical_cohort
+
+FRAME = clinical_cohort(400)
+
+
+@pytest.fixture(scope="module")
+def progress():
+    return []
+
+
+@pytest.fixture(scope="module")
+def study(progress):
+    return run_study(as_cohort(FRAME), Settings(), progress.append)
+
+
+def test_a_study_has_both_cox_models_a_map_and_held_out_measures(study):
+    assert list(study.methods) == list(study.scores) == ["ConSurv", "CoxPH", "Spline Cox"]
+    assert study.horizon == 60
+    assert study.comparison.method("ConSurv").c_index.value > 0.66
+    assert study.maps["ConSurv"].concordance.is_pattern
+
+
+def test_progress_rises_and_carries_the_loss_curves(study, progress):
+    assert (np.diff([step.fraction for step in progress]) >= 0).all()
+    assert {loss.fold for loss in progress[-1].losses} == set(range(5))
+
+
+def test_a_patients_curve_does_not_depend_on_their_own_outcome(study):
+    held_out, cohort = study.fold == 2, study.cohort
+    changed = replace(
+        cohort, time=np.where(held_out, 1.0, cohort.time), event=cohort.event | held_out
+    )
+    folds = CrossValidation(changed, study.settings, study.horizon, study.fold)
+    for name, result in study.methods.items():
+        before, after = result.curves.at(60), folds.run(name, lambda *_: None).curves.at(60)
+        np.testing.assert_array_equal(after[held_out], before[held_out])
+        assert (after[~held_out] != before[~held_out]).any()
+
+
+def test_the_cohort_is_answered_by_one_fold_and_new_patients_by_all(study):
+    models, frame = study.methods["ConSurv"].models, study.cohort.predictors
+    each = np.stack([one.predict_survival_function(frame, [24])[:, 0] for one in models.estimators])
+    own = each[study.fold, np.arange(len(frame))]
+    np.testing.assert_allclose(study.held_out_risk(24), 1 - own, atol=1e-6)
+    np.testing.assert_allclose(models.survival(frame, [24])[:, 0], each.mean(axis=0), atol=1e-6)
+    assert np.isnan(study.held_out_risk(1000)).all()
+
+
+def test_the_map_does_not_sort_patients_by_fold(study):
+    _, rows = nearest(study.maps["ConSurv"].xy, 30)
+    assert (study.fold[rows] == study.fold[:, None]).mean() < 0.26
+
+
+def test_nothing_leaks_from_real_outcomes_and_pure_noise():
+    outcome = pd.read_csv(GBSG.path)[[GBSG.choices.time, GBSG.choices.event]]
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(686, 300))).add_prefix("noise")
+    cohort = as_cohort(outcome.join(noise), time=GBSG.choices.time, event=GBSG.choices.event)
+    study = run_study(cohort, Settings())
+    assert len(cohort.reading.predictors) == 300
+    assert study.comparison.method("ConSurv").c_index.value < 0.57
+    assert study.maps["ConSurv"].concordance.value < 0.57
+
+
+def test_the_smallest_cohort_with_one_binary_predictor_makes_a_study():
+    frame = FRAME[["treated", "months"]][:30].assign(death=[1, 0, 0] * 10)
+    assert np.isfinite(run_study(as_cohort(frame), Settings()).maps["ConSurv"].xy).all()
+
+
+def test_a_rival_that_fails_gives_its_reason_and_the_study_goes_on(monkeypatch):
+    def fail(*_):
+        raise InputError("It did not work.")
+
+    monkeypatch.setattr(CoxPH, "fit", fail)
+    study = run_study(as_cohort(FRAME[:100]), Settings())
+    assert study.failures == {"CoxPH": "It did not work.", "Spline Cox": "It did not work."}
+    assert study.comparison.discrimination.finding == "not estimable"
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "message"),
+    [
+        (FRAME.assign(death=(FRAME.index < 4).astype(int)), Settings(), "death.*4 events"),
+        (FRAME[["months", "death"]], Settings(), "no predictors"),
+        (FRAME, Settings(horizon=500), "latest supported"),
+        (FRAME, Settings(swap_share=2), "swap_share"),
+        (FRAME, Settings(seed=-1), "seed"),
+        (FRAME, Settings(device="abacus"), "abacus"),
+    ],
+)
+def test_what_cannot_be_trained_is_refused_with_the_cause(frame, settings, message):
+    with pytest.raises(InputError, match=message):
+        run_study(as_cohort(frame), settings)

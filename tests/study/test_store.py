@@ -1,0 +1,140 @@
+import errno
+import json
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from consurv.errors import InputError
+from consurv.study import store
+from consurv.study.export import patient_table
+from consurv.study.extend import add_controls, add_methods
+from consurv.study.model_file import load_model, model_bytes
+from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Settings
+from consurv.study.run import run_study
+from tests.simulate import as_cohort, clinical_cohort
+
+
+@pytest.fixture(scope="module")
+def study():
+    return run_study(as_cohort(clinical_cohort(300)), Settings())
+
+
+@pytest.fixture
+def folder(study, tmp_path):
+    store.save_study(study, tmp_path / "study")
+    return tmp_path / "study"
+
+
+def files(folder):
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_study_comes_back_whole_from_data_files_that_only_its_owner_reads(study, folder):
+    loaded = store.load_study(folder)
+    pd.testing.assert_frame_equal(patient_table(loaded), patient_table(study))
+    pd.testing.assert_frame_equal(loaded.cohort.predictors, study.cohort.predictors)
+    assert (loaded.comparison, loaded.scores) == (study.comparison, study.scores)
+    assert loaded.cohort.reading == study.cohort.reading
+    for name in study.methods:
+        np.testing.assert_array_equal(loaded.held_out_risk(7, name), study.held_out_risk(7, name))
+    assert {path.suffix for path in files(folder)} == {".json", ".parquet", ".safetensors"}
+    assert not any(path.stat().st_mode & 0o077 for path in (folder, *folder.rglob("*")))
+
+
+def test_any_changed_or_missing_part_is_reported(folder):
+    for path in files(folder):
+        whole = path.read_bytes()
+        middle = len(whole) // 2
+        path.write_bytes(whole[:middle] + bytes([whole[middle] ^ 0xFF]) + whole[middle + 1 :])
+        with pytest.raises(InputError, match="damaged"):
+            store.load_study(folder)
+        path.unlink()
+        with pytest.raises(InputError, match=r"damaged|not a study"):
+            store.load_study(folder)
+        path.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"consurv_study_format": 99}, "newer version"), ({"id": "../elsewhere"}, "damaged")],
+)
+def test_a_newer_or_misleading_manifest_is_refused(folder, change, message):
+    path = folder / "study.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        store.load_study(folder)
+
+
+def test_saving_replaces_a_study_and_keeps_the_users_own_files(study, folder):
+    (folder / "notes.txt").write_text("mine")
+    store.save_study(replace(study, id="f" * 16), folder)
+    assert {path.name for path in folder.iterdir()} == {
+        "study.json",
+        "notes.txt",
+        f"data-{'f' * 16}",
+    }
+
+
+def test_saving_never_replaces_what_is_not_a_study(study, tmp_path):
+    (tmp_path / "study.json").write_text("{}")
+    for path in (tmp_path, tmp_path / "study.json"):
+        with pytest.raises(InputError, match="not a study"):
+            store.save_study(study, path)
+    assert files(tmp_path) == [tmp_path / "study.json"]
+
+
+def test_a_disk_that_fills_at_any_write_leaves_the_old_study_and_nothing_else(
+    study, folder, monkeypatch
+):
+    before = files(folder)
+    for room in range(len(before)):
+        for target in (folder, folder.with_name("new")):
+            writes = iter(range(room))
+
+            def fsync(_, writes=writes):
+                if next(writes, None) is None:
+                    raise OSError(errno.ENOSPC, "No space left on device")
+
+            with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+                patch.setattr(os, "fsync", fsync)
+                store.save_study(replace(study, id="f" * 16), target)
+            assert files(folder.parent) == before
+    assert store.load_study(folder).id == study.id
+
+
+def test_methods_and_controls_are_added_without_changing_what_was_there(study, folder):
+    revision = store.revision(folder)
+    add_methods(folder, ["NLL", "DeepSurv"], lambda _: None)
+    add_controls(folder, lambda _: None)
+    loaded = store.load_study(folder)
+    assert store.revision(folder) != revision
+    assert set(loaded.maps) == {"ConSurv", "NLL", SHUFFLED_MAP, RAW_MAP}
+    assert [scores.name for scores in loaded.comparison.methods][-2:] == ["NLL", "DeepSurv"]
+    assert loaded.comparison.method("ConSurv") == study.comparison.method("ConSurv")
+    assert loaded.maps[SHUFFLED_MAP].concordance.value < 0.57
+
+
+def test_a_model_file_predicts_alike_and_names_no_patient(study, tmp_path):
+    path = tmp_path / "model.consurv"
+    path.write_bytes(model_bytes(study))
+    new = as_cohort(clinical_cohort(50, seed=1)).predictors
+    np.testing.assert_array_equal(
+        load_model(path).models.survival(new, [12, 60]),
+        study.methods["ConSurv"].models.survival(new, [12, 60]),
+    )
+    assert b"P0-" not in path.read_bytes()
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(InputError, match="damaged"):
+        load_model(path)
+
+
+def test_a_study_of_very_many_columns_comes_back(tmp_path):
+    genes = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 250))).add_prefix("gene")
+    study = run_study(as_cohort(clinical_cohort(100).join(genes)), Settings())
+    store.save_study(study, tmp_path / "wide")
+    moved = shutil.move(tmp_path / "wide", tmp_path / "moved")
+    np.testing.assert_array_equal(store.load_study(moved).held_out_risk(7), study.held_out_risk(7))
