@@ -37,6 +37,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
             notes.append(f"Column {quoted(name)} was put back, despite this: {reason}.")
             if screen.by_content(frame[name], frame[name]) == screen.DATE:
                 typed[name] = date_as_predictor(frame[name], choices.date_order)
+    notes += _repeats_note(selection, reasons)
     described = [name for name in dict.fromkeys(choices.exclude) if name not in reasons]
     reasons |= dict.fromkeys(described, screen.BY_CHOICE)
 
@@ -69,6 +70,18 @@ def _screened(selection: Selection) -> tuple[dict[str, Typed], dict[str, str]]:
     tested = [name for name in typed if name not in reasons]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
     return typed, reasons | find_giveaways(columns, tested, selection.time, selection.event)
+
+
+def _repeats_note(selection: Selection, reasons: dict[str, str]) -> list[str]:
+    if selection.choices.id or selection.choices.no_id:
+        return []
+    for name, reason in reasons.items():
+        if reason == screen.IDENTIFIER and selection.frame[name].dropna().duplicated().any():
+            return [
+                f"Values of {quoted(name)} repeat. If it identifies patients, choose it as the "
+                "identifier, so that nobody counts twice."
+            ]
+    return []
 
 
 def _frame_of(typed: dict[str, Typed], names: list[str], index: pd.Index) -> pd.DataFrame:

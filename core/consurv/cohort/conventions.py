@@ -12,8 +12,8 @@ class Convention:
     """Column names are regular expressions over `names.key`."""
 
     name: str
-    time: str
-    event: str
+    time: str | None = None
+    event: str | None = None
     event_time: str | None = None  # the duration of those with the event, if it is kept apart
     marker: str | None = None  # a column that must be there too, where the others are common
     unit: str | None = None
@@ -26,7 +26,7 @@ class Convention:
 
 def _gdc(field: str) -> str:
     """GDC and its copies put the record's type before or after a field's name."""
-    return rf"((demographic|diagnoses)_)?({field})(_(demographic|diagnoses))?"
+    return rf"((demographic|diagnoses|patient)_)?({field})(_(demographic|diagnoses))?"
 
 
 _TCGA_FOLLOW_UP = (
@@ -86,6 +86,7 @@ CONVENTIONS = (
         follow_up=r".*(cod_to_site|death_classification|codpub|vsrtsadx|odthclass).*"
         r"|total_number_of_.*_for_patient|sequence_number",
     ),
+    Convention("REDCap", marker="redcap_.*", follow_up="redcap_(event|repeat)_.*|.*_complete"),
 )
 
 

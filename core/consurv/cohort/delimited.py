@@ -20,7 +20,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 4 * 2**20
 _NOT_A_TABLE = (
-    "The file is not a table in a format that can be read. Save it as CSV (UTF-8), Excel, "
+    "This is not a table in a format that can be read. Save it as CSV (UTF-8), Excel, "
     "Parquet, SPSS, Stata, SAS or R data."
 )
 
@@ -61,8 +61,10 @@ def _as_utf8(data: bytes) -> bytes:
     match = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in str(match):
+    if match is None:
         raise InputError(_NOT_A_TABLE)
+    if "\0" in str(match):
+        raise InputError(f"The file holds zero bytes (NUL), which text does not. {_NOT_A_TABLE}")
     return str(match).removeprefix("\ufeff").encode()
 
 

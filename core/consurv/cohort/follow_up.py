@@ -14,6 +14,7 @@ from consurv.cohort.status import Status
 from consurv.errors import InputError
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+_DATE_UNKNOWN = sorted(UNKNOWN - {"-", "–", "—", "not applicable"})
 _SERIAL_DAYS = 3650  # spreadsheets and SAS count days from 1900 and 1960
 
 
@@ -30,7 +31,6 @@ class FollowUp:
 
 def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Status | None) -> FollowUp:
     """Read the form of outcome that `choices` name."""
-    _check_form(choices)
     if choices.start:
         follow_up = _from_dates(frame, choices, status)
     else:
@@ -40,7 +40,8 @@ def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Status | None)
     return replace(follow_up, time=np.where(status.known, follow_up.time, np.nan))
 
 
-def _check_form(choices: Choices) -> None:
+def check_form(choices: Choices) -> None:
+    """Refuse choices that mix two forms of outcome."""
     if choices.start and (choices.time or choices.event_time):
         raise InputError("Give either a duration (--time) or dates (--start), not both.")
     if choices.cutoff and not choices.start:
@@ -96,16 +97,25 @@ def _from_durations(frame: pd.DataFrame, choices: Choices, status: Status | None
     return FollowUp(time, event, other, choices, words)
 
 
+def _group_lacking(values: np.ndarray, status: Status) -> str | None:
+    """The patients, "with" or "without" the event, who alone mostly lack a value.
+
+    Leaving them out for want of a time would give a curve that is all wrong.
+    """
+    groups = {"with": status.event, "without": status.known & ~status.event}
+    blank = {word: np.isnan(values[rows]).mean() for word, rows in groups.items() if rows.sum() > 2}
+    if len(blank) < 2 or abs(blank["with"] - blank["without"]) < 0.5:
+        return None
+    return max(blank, key=lambda word: blank[word])
+
+
 def _require_both_durations(
     frame: pd.DataFrame, name: str, time: np.ndarray, status: Status
 ) -> None:
-    """Dropping one group for want of a time would leave a curve that is all wrong."""
-    groups = {"with": status.event, "without": status.known & ~status.event}
-    blank = {word: np.isnan(time[rows]).mean() for word, rows in groups.items() if rows.sum() > 2}
-    if len(blank) < 2 or abs(blank["with"] - blank["without"]) < 0.5:
+    lacking = _group_lacking(time, status)
+    if not lacking:
         return
-    lacking = max(blank, key=lambda word: blank[word])
-    filled = frame.select_dtypes(float)[groups[lacking] & np.isnan(time)].notna().mean()
+    filled = frame.select_dtypes(float)[status.known & np.isnan(time)].notna().mean()
     timed = [n for n in filled.index[filled > 0.5] if names.unit_in(n) or "time" in names.key(n)]
     prompt = f"Column {quoted(name)} is blank for most patients {lacking} the event. "
     if lacking == "with":
@@ -168,6 +178,8 @@ def _from_dates(frame: pd.DataFrame, choices: Choices, status: Status | None) ->
 
     words = f"Time runs from {quoted(choices.start)} to "
     words += listed(map(quoted, reversed(columns[1:])), "or else") or "the cut-off"
+    if status and choices.end and not choices.event_date:
+        _require_both_ends(choices, end, status)
     if choices.cutoff:
         cutoff = _cutoff(choices.cutoff, order)
         if np.isnan(end[~event & ~other]).all():  # no last contact is kept: all are followed up
@@ -175,8 +187,6 @@ def _from_dates(frame: pd.DataFrame, choices: Choices, status: Status | None) ->
         late = np.floor(stop) > cutoff
         stop, event, other = np.where(late, cutoff, stop), event & ~late, other & ~late
         words += f", with follow-up closed on {choices.cutoff}"
-    elif status and choices.end and not choices.event_date:
-        _require_end_of_follow_up(choices.end, end, status)
     if choices.event_date and not status:  # "unknown" is no proof of being alive
         unknown = as_text(frame[choices.event_date]).str.casefold().isin(_DATE_UNKNOWN)
         stop = np.where(unknown, np.nan, stop)
@@ -189,9 +199,6 @@ def _from_dates(frame: pd.DataFrame, choices: Choices, status: Status | None) ->
             raise InputError(f"With dates, the unit is one of {listed(DAYS_IN, 'or')}.")
         time = time / DAYS_IN[unit]
     return FollowUp(time, event, other, replace(choices, date_order=order, unit=unit), words)  # type: ignore[arg-type]
-
-
-_DATE_UNKNOWN = sorted(UNKNOWN - {"-", "–", "—", "not applicable"})
 
 
 def _numbered(frame: pd.DataFrame, columns: list[str], choices: Choices) -> str | None:
@@ -218,12 +225,14 @@ def _cutoff(text: str, order: str | None) -> float:
     return dates.day_number(text, order, "The cut-off")
 
 
-def _require_end_of_follow_up(name: str, end: np.ndarray, status: Status) -> None:
-    censored = status.known & ~status.event
-    if censored.sum() > 2 and np.isnan(end[censored]).mean() > 0.9:
+def _require_both_ends(choices: Choices, end: np.ndarray, status: Status) -> None:
+    lacking = _group_lacking(end, status)
+    prompt = f"Column {quoted(str(choices.end))} is blank for most patients {lacking} the event. "
+    if lacking == "with":
+        raise Question(f"{prompt}Which column holds the date of their event?", "event_date")
+    if lacking and not (choices.cutoff and np.isnan(end[~status.event]).all()):
         raise Question(
-            f"Column {quoted(name)} is blank for patients without the event. Until which date "
-            "were they followed? If each has their own, give that column as the end and this one "
-            "as the event date.",
+            f"{prompt}Until which date were they followed? If each has their own, give that "
+            "column as the end and this one as the event date.",
             "cutoff",
         )

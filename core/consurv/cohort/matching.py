@@ -9,7 +9,14 @@ import pandas as pd
 from consurv.cohort import dates, names
 from consurv.cohort.choices import code_and_label, outcome_columns, rows_chosen, same_column
 from consurv.cohort.describe import number_in_words
-from consurv.cohort.numerals import as_text, is_text, level_numbers, per_row, to_numbers
+from consurv.cohort.numerals import (
+    as_text,
+    is_text,
+    level_numbers,
+    per_row,
+    to_numbers,
+    without_suffix,
+)
 from consurv.cohort.proposal import patient_id
 from consurv.cohort.questions import listed, quoted
 from consurv.cohort.records import Choices, Cohort, Predictor, Reading
@@ -158,6 +165,8 @@ def _number(
     if not is_text(column) and not given:
         return column.to_numpy()
     text, own_codes = as_text(column), codes.get(str(column.name), {})
+    if predictor.suffix and not given:
+        text = without_suffix(text, predictor.suffix)
     blanks = {word.casefold() for word in predictor.blanks}
     spelt = [
         None if level.casefold() in blanks else given.get(level, own_codes.get(level, level))

@@ -45,6 +45,7 @@ _WORDS = {
 }
 _WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
 _INITIALLED = re.compile(r"[a-z](time|stat)")  # R's "rtime", "pstat": one endpoint of several
+_OPPOSITE = re.compile(r"alive|living|surviv(ed|or)|cens(or|$|_)|cnsr|^surv(ival)?$|free$|lost")
 _EVENT_NAMES = {"recurrence (as the file defines it)": "the event"}
 
 _PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|donor|individual"
@@ -53,14 +54,14 @@ _IDENTIFIERS = [
     re.compile(pattern)
     for pattern in (
         r"usubjid|bcr_patient_barcode|(cases_|case_)?submitter_id",
-        rf"(unique_)?({_PERSON})_?(id|identifier|number|num|no|nr|code)|id_({_PERSON})|pid|mrn",
-        r"id|patient|subject|participant|eid|seqn|seqno|study_?(id|number|no)",
+        rf"(unique_)?({_PERSON})_?(id|identifier|number|num|no|nr|code|barcode)|id_({_PERSON})|pid|mrn",
+        r"id|id_?n(o|r|um|umber)|patient|subject|participant|eid|seqn|seqno|study_?(id|number|no)",
         r"sample(_?(id|name|barcode))?|barcode",
     )
 ]
 _ANY_IDENTIFIER = re.compile(
     r"(.*_)?(id|uuid|guid|barcode|identifier|accession|mrn)|id_.*|(row|obs)(_?(names?|num\w*|no))?"
-    r"|index|rownames?|case|unnamed_\d+|column_?1"
+    r"|index|rownames?|case|unnamed_\d+|column_?1|.*_(no|nr|key)"
 )
 _LATER = re.compile(
     r"(^|_)(deaths?|died|dead|deceased|vital_status|follow_?up|fu|survival|surv|censor\w*|os|pfs"
@@ -69,7 +70,7 @@ _LATER = re.compile(
 )
 _EARLIER = re.compile(
     r"(^|_)(history|hx|prior|previous|past|family|father|mother|baseline|risk|score|predicted"
-    r"|expected|ligand|programmed|cell|signature|5_?fu|before|enrol\w*|entry)(_|$)"
+    r"|expected|ligand|programmed|cell|signature|box|os_9|5_?fu|before|enrol\w*|entry)(_|$)"
 )
 _ENTRY = re.compile(
     r"(t_?|time_?|age_?(at_)?)?(start|entry|enter)(_?(time|age|days?))?|t0|time[01]"
@@ -84,7 +85,6 @@ class Role:
 
     kind: Literal["time", "status"]
     endpoint: str | None = None
-    inverted: bool = False  # 1 may mean "censored" or "alive"
     vague: bool = False  # "duration", "years", "rtime": fits, but would fit much else
 
 
@@ -101,8 +101,8 @@ def role(name: str) -> Role | None:
     if _INITIALLED.fullmatch(letters):
         return Role("time" if letters.endswith("time") else "status", vague=True)
     words = _WORD.findall(letters)
-    if not words or "".join(words) != letters:
-        return None
+    if not words or "".join(words) != letters or words[0] in ("in", "at", "to", "of", "or"):
+        return None  # the last: "iNOS" is no overall survival
     kinds = {_WORDS[word][0] for word in words}
     named = {_WORDS[word][1] for word in words if _WORDS[word][0] == "endpoint"}
     endpoint = next((name for name in _ENDPOINT_WORDS if name in named), None)
@@ -114,8 +114,20 @@ def role(name: str) -> Role | None:
         plain = not kinds & {"time", "follow", "survival", "status", "endpoint", "censor"}
         return Role("time", endpoint, vague=plain)
     if kinds & {"status", "censor", "endpoint"}:
-        return Role("status", endpoint, inverted="censor" in kinds or "alive" in words)
-    return Role("time", vague="follow" not in kinds) if kinds & {"follow", "survival"} else None
+        return Role("status", endpoint)
+    if {"followup", "fup"} & set(words) or words == ["len", "fol"]:
+        return Role("time")
+    return Role("time", vague=True) if "survival" in kinds else None
+
+
+def names_one_of_several(name: str) -> bool:
+    """Whether the name is a time or status with an endpoint's initial, as in "rtime"."""
+    return bool(_INITIALLED.fullmatch(key(name).replace("_", "")))
+
+
+def names_the_opposite(name: str) -> bool:
+    """Whether 1 or "yes" in a status of this name may well mean that there was no event."""
+    return bool(_OPPOSITE.search(key(name)))
 
 
 def event_name_of(endpoint: str) -> str:

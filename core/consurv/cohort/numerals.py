@@ -67,6 +67,14 @@ def to_numbers(column: pd.Series, bounds: bool = False) -> tuple[np.ndarray, lis
     return per_row(column, numbers, np.nan), stray
 
 
+def without_suffix(column: pd.Series, suffix: str) -> pd.Series:
+    """A text column with `suffix` taken off the values that end in it."""
+    levels = [level.removesuffix(suffix).strip() for level in column.cat.categories]
+    codes, distinct = pd.factorize(pd.Index(levels, dtype=object))
+    values = pd.Categorical.from_codes(per_row(column, codes, -1), distinct)
+    return pd.Series(values, column.index, name=column.name)
+
+
 def means_no_value(text: str) -> bool:
     """Whether `text`, where a number or a date belongs, only says that there is none."""
     return text.casefold() in UNKNOWN or text.casefold() == "none"

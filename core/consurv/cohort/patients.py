@@ -10,6 +10,7 @@ from consurv.cohort.choices import outcome_columns, value_counts
 from consurv.cohort.follow_up import FollowUp
 from consurv.cohort.numerals import is_text
 from consurv.cohort.questions import Answer, Question, counted, quoted
+from consurv.cohort.records import Choices
 
 MISSING_OUTCOME = "Outcome missing"
 NEGATIVE_TIME = "Negative time"
@@ -25,6 +26,21 @@ class Patients:
     rows: np.ndarray  # each patient's row
     patient: np.ndarray  # for each row, its patient's number; -1 if it adds to none
     left_out: dict[str, np.ndarray]  # reason -> rows
+
+
+def share_outcome(frame: pd.DataFrame, choices: Choices) -> pd.DataFrame:
+    """Complete an outcome that is spread over a patient's rows, as REDCap spreads it over forms."""
+    if not choices.id or not frame[choices.id].dropna().duplicated().any():
+        return frame
+    columns = outcome_columns(choices)
+    by_patient = frame[columns].groupby(pd.factorize(frame[choices.id])[0])
+    agreed = frame[choices.id].notna()
+    for name in columns:
+        agreed &= by_patient[name].transform("nunique") <= 1
+    shared = frame.copy(deep=False)
+    for name in columns:
+        shared[name] = frame[name].mask(agreed, by_patient[name].transform("first"))
+    return shared
 
 
 def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> Patients:

@@ -1,18 +1,27 @@
 """A column as a predictor: a number or a category, and the record of its range or levels."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates, names
-from consurv.cohort.numerals import as_text, is_text, level_numbers, means_no_value, per_row
+from consurv.cohort.numerals import (
+    as_text,
+    is_text,
+    level_numbers,
+    means_no_value,
+    per_row,
+    without_suffix,
+)
 from consurv.cohort.questions import counted, listed, quoted
 from consurv.cohort.records import Predictor
 
 _MOST_STRAY_WORDS = 20
 _MOST_CODES = 20
 _MOST_LEVELS_READ = 2000
+_WITH_UNIT = re.compile(r"[-<>≤≥\d.,]+ ?([^\d\s.,+-][^\s]{0,11})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +31,7 @@ class Typed:
     values: pd.Series
     blanks: tuple[str, ...] = ()
     note: str | None = None
+    suffix: str = ""
 
 
 def as_predictor(column: pd.Series, category: bool) -> Typed:
@@ -32,7 +42,19 @@ def as_predictor(column: pd.Series, category: bool) -> Typed:
     if not is_text(column):
         return Typed(column)
     column = column.cat.remove_unused_categories()
-    return _mostly_numbers(column) or Typed(column)
+    return _mostly_numbers(column) or _numbers_with_unit(column) or Typed(column)
+
+
+def _numbers_with_unit(column: pd.Series) -> Typed | None:
+    """Sizes such as "22 mm", if there are many and all have the same unit."""
+    levels = [
+        level for level in column.cat.categories[:_MOST_LEVELS_READ] if not means_no_value(level)
+    ]
+    units = {found[1] if (found := _WITH_UNIT.fullmatch(level)) else "" for level in levels}
+    if len(levels) < 10 or len(units) > 1 or not (unit := units.pop()):
+        return None
+    typed = _mostly_numbers(without_suffix(column, unit))
+    return replace(typed, suffix=unit) if typed and not is_text(typed.values) else None
 
 
 def _names_a_place(name: str) -> bool:
@@ -56,8 +78,11 @@ def _mostly_numbers(column: pd.Series) -> Typed | None:
     stray_share = counts[is_stray].sum() / counts.sum()
     bounds, stray = list(levels[is_bound]), list(levels[is_stray])
 
-    if np.isfinite(exact).all():  # numbers with leading zeros
-        measured = len(plain) > _MOST_CODES and not names.names_identifier(str(column.name))
+    if np.isfinite(exact).all():
+        padded = any(re.fullmatch(r"0\d+", level) for level in sample)
+        measured = (len(plain) > _MOST_CODES or not padded) and not names.names_identifier(
+            str(column.name)
+        )
         measured = measured and not names.key(str(column.name)).endswith(("code", "zip"))
     else:
         scale = len(plain) >= 8 or (len(plain) >= 3 and (plain % 1 != 0).any())
@@ -93,4 +118,4 @@ def record_of(name: str, typed: Typed) -> Predictor:
         return Predictor(name, "category", levels=tuple(typed.values.cat.categories))
     values = typed.values.to_numpy()
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    return Predictor(name, "number", low, high, blanks=typed.blanks)
+    return Predictor(name, "number", low, high, blanks=typed.blanks, suffix=typed.suffix)

@@ -70,6 +70,8 @@ def _by_convention(frame: pd.DataFrame, choices: Choices) -> tuple[Choices, Conv
             for field in ("time", "event", "event_time")
             if getattr(convention, field)
         }
+        if not found:
+            continue
         if choices.start or choices.end:  # the dates stand in for its durations
             found = {"event": found["event"]}
         if choices.event_date or not all(found.values()):
@@ -161,8 +163,10 @@ def _partner(
         candidates = {other: role for other, role in candidates.items() if not role.endpoint}
     if any(other != name and not role.vague for other, role in rivals.items()):
         return None
-    # "year" beside "time" is no rival, but "rtime" is, and so is a duration with its unit.
+    # "years" or "duration" beside "time" is no rival to it, but "rtime" is.
     serious = [other for other in candidates if names.key(other) not in ("year", "month", "day")]
+    if any(not role.vague for role in candidates.values()):
+        serious = [o for o in serious if not candidates[o].vague or names.names_one_of_several(o)]
     if len(serious) != 1:
         return None
     only = serious[0]
@@ -189,7 +193,8 @@ def require_columns(table: Table, choices: Choices) -> None:
             raise Question(prompt, field, () if choices.event_date else dates)
     elif not choices.time:
         numbers = frame.select_dtypes(float).columns[:_MOST_OFFERED]
-        offered = _times(frame) or [name for name in numbers if frame[name].nunique() > 2]
+        offered = [name for name in _times(frame) if names.key(name) != "year"]
+        offered = offered or [n for n in numbers if frame[n].nunique() > 2 and n != choices.id]
         raise Question(
             "Which column holds the time to the event or to last follow-up? If the file has "
             "dates instead, give the start and the end.",

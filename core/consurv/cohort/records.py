@@ -41,6 +41,7 @@ class Predictor:
     high: float | None = None
     levels: tuple[str, ...] = ()
     blanks: tuple[str, ...] = ()  # words among a column's numbers that were read as blank
+    suffix: str = ""  # a unit written after each of its numbers, such as "mm"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from consurv.cohort.choices import outcome_columns
 from consurv.cohort.conventions import columns_like, conventions_of
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.numerals import is_text
+from consurv.cohort.proposal import MOST_STATUS_VALUES
 from consurv.cohort.selection import Selection
 
 OUTCOME = "part of the outcome"
@@ -43,6 +44,8 @@ def _by_name(name: str, frame: pd.DataFrame) -> str | None:
     if not is_text(column) and (column < 0).mean() > 0.1:
         return None  # a centred measurement, such as a gene that shares the name
     if role and endpoint:
+        if role.kind == "status" and not role.endpoint and column.nunique() > MOST_STATUS_VALUES:
+            return None  # "delta" can be a measurement
         return f"the {role.kind} of another endpoint, or a copy of this one"
     return "recorded at follow-up, by its name"
 
@@ -65,6 +68,11 @@ def by_content(column: pd.Series, in_file: pd.Series) -> str | None:
     if _numbers_rows(in_file.to_numpy(), name):
         return "a row number"
     if names.names_identifier(name) and len(np.unique(filled)) > 0.45 * len(filled):
+        return IDENTIFIER
+    if (
+        names.key(name).endswith(("num", "number", "code"))
+        and len(np.unique(filled)) == len(filled) > 30
+    ):
         return IDENTIFIER
     if "date" in names.key(name).split("_") or names.key(name).endswith("date"):
         return DATE if filled.min() > 3000 else None  # a spreadsheet's or SAS's count of days

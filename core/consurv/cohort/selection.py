@@ -8,9 +8,9 @@ import pandas as pd
 from consurv.cohort import names
 from consurv.cohort.choices import rows_chosen
 from consurv.cohort.conventions import columns_like
-from consurv.cohort.follow_up import FollowUp, read_follow_up, refuse_delayed_entry
+from consurv.cohort.follow_up import FollowUp, check_form, read_follow_up, refuse_delayed_entry
 from consurv.cohort.numerals import as_text, number_text, to_numbers
-from consurv.cohort.patients import find_patients, merge_rows
+from consurv.cohort.patients import find_patients, merge_rows, share_outcome
 from consurv.cohort.proposal import Proposal, propose, require_columns, require_one_endpoint
 from consurv.cohort.questions import listed, quoted
 from consurv.cohort.records import Choices, Cohort, FlowStep, Outcome, Predictor, Reading
@@ -47,8 +47,10 @@ def select_patients(table: Table, choices: Choices) -> Selection:
     if choices.time and not choices.event:  # no answer would save such a file
         refuse_delayed_entry(frame, choices, to_numbers(frame[choices.time])[0])
     require_columns(table, choices)
+    check_form(choices)
     require_one_endpoint(table, proposal, chosen)
 
+    frame = share_outcome(frame, choices)
     status = None
     if choices.event:
         codes = table.codes.get(choices.event, {})

@@ -62,9 +62,8 @@ def read_status(
         )
 
     fixed = convention.event_value if convention else None
-    role = names.role(name)
     # Cancer registries write vital status as 0 for dead, and most others as 1.
-    doubtful = bool(role and role.inverted) or ("vital" in names.key(name) and not named_by_user)
+    doubtful = names.names_the_opposite(name) or ("vital" in names.key(name) and not named_by_user)
     meanings = {level: _meaning(level, codes, doubtful) for level in levels}
     if fixed and not np.isnan(level_numbers(pd.Index(levels))).any():
         meanings = {level: level == fixed for level in levels}

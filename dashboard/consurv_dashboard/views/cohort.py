@@ -49,6 +49,8 @@ def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFra
 
 def show_verdict(cohort: Cohort, sentence: str) -> None:
     st.success(markdown(sentence), icon=":material/check_circle:")
+    if notes := cohort.reading.notes:
+        st.markdown("\n".join(f"- {markdown(note)}" for note in notes))
     try:
         check_trainable(cohort, Settings())
     except InputError as error:
@@ -81,7 +83,7 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
             type="tertiary",
             icon=":material/download:",
         )
-    st.caption("  \n".join(map(markdown, [reading.outcome.definition, *reading.notes])))
+    st.caption(markdown(reading.outcome.definition))
 
 
 def show_cohort(draft: Draft, cohort: Cohort) -> None:

@@ -1,0 +1,214 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from consurv.cohort.build import Question, build_cohort
+from consurv.cohort.describe import competing_caveat, read_back
+from consurv.cohort.records import Choices, FlowStep
+from consurv.cohort.selection import rows_left_out
+from consurv.errors import InputError
+from tests.cohort.samples import read, table_of, used
+
+
+def with_status(values, name="status"):
+    return pd.DataFrame({"time": 10.0 * np.arange(1, len(values) + 1), name: values})
+
+
+def asks(field, source, **choices):
+    with pytest.raises(Question) as question:
+        read(source, **choices)
+    assert question.value.field == field
+    assert question.value.option in str(question.value)
+    return [(answer.value, answer.count) for answer in question.value.answers]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (0, 1),
+        (False, True),
+        ("no", "Yes"),
+        ("Alive", "Dead"),
+        ("0:LIVING", "1:DECEASED"),
+        ("censored", "relapse"),
+    ],
+)
+def test_a_status_that_leaves_no_doubt_is_read_unaided(pair):
+    assert list(read(with_status([*pair, pair[0]])).event) == [False, True, False]
+
+
+def test_a_doubtful_status_is_asked_with_counts():
+    assert asks("event_values", with_status([1, 2, 2])) == [("1", 1), ("2", 2)]
+    assert len(asks("event_values", with_status([0, 1, 2]))) == 3
+    asks("event_values", with_status([1, 2]), event_values=("3",))
+    for name in ["censored", "cens", "alive_at_end", "survival"]:
+        asks("event_values", with_status([0, 1, 1], name), event=name)
+
+
+def test_the_answer_is_read_back_and_the_choices_are_complete():
+    table = table_of(with_status([2, 1, 2, 2, 1]))
+    cohort = build_cohort(table, Choices(event_values=("2.0",), unit="Day"))
+    assert (
+        read_back(cohort) == "3 of 5 patients had the event (status = 2); median survival 40 days."
+    )
+    assert competing_caveat(cohort.reading.outcome) is None
+    assert build_cohort(table, cohort.reading.choices).reading == cohort.reading
+
+
+def test_other_events_are_censored_and_said_to_be():
+    cohort = read(with_status(["alive", "transplant", "dead", "lost"]), event_values=("Dead",))
+    assert list(cohort.other_event) == [False, True, False, False]
+    assert not cohort.reading.outcome.all_cause_death
+    assert '"transplant"' in competing_caveat(cohort.reading.outcome)
+
+
+def test_missing_and_negative_leave_and_zero_stays():
+    table = table_of("time,status\n0,Dead\n-1,Dead\n,Alive\n5,\n6,Not Reported\n7,Alive\n")
+    cohort = build_cohort(table, Choices())
+    assert (list(cohort.time), list(cohort.ids)) == ([0, 7], ["1", "6"])
+    assert cohort.reading.flow == (FlowStep("Outcome missing", 3), FlowStep("Negative time", 1))
+    assert list(rows_left_out(table, Choices())["Row of the file"]) == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        (
+            "DFS_STATUS,DFS_MONTHS,OS_STATUS,OS_MONTHS\n"
+            "0:DiseaseFree,1,1:DECEASED,5\n1:Recurred,2,0:LIVING,9",
+            "months",
+        ),
+        (
+            "sample,_PATIENT,PFI,PFI.time,OS,OS.time\na1,a,0,1,1,5\na2,a,0,1,1,5\nb1,b,1,2,0,9",
+            "days",
+        ),
+        (
+            "demographic.vital_status,demographic.days_to_death,diagnoses.days_to_last_follow_up\n"
+            "Dead,5,2\nAlive,'--,9",
+            "days",
+        ),
+        (
+            "USUBJID,PARAMCD,AVAL,AVALU,CNSR\na,PFS,1,WEEKS,0\na,OS,5,WEEKS,0\nb,OS,9,WEEKS,2",
+            "weeks",
+        ),
+        (
+            "Survival months,Vital status recode (study cutoff used)\n"
+            "0005,Dead\n0009,Alive\nUnknown,Dead",
+            "months",
+        ),
+        ("pfs_years,pfs_event,os_years,os_event\n1,0,5,1\n2,1,9,0\n3,1,-1,0", "years"),
+    ],
+)
+def test_conventions_and_names_give_overall_survival(text, unit):
+    cohort = read(text)
+    assert (list(cohort.time), list(cohort.event)) == ([5, 9], [True, False])
+    assert cohort.reading.outcome.unit == unit
+    assert cohort.reading.outcome.all_cause_death
+    assert used(cohort) == []
+
+
+def test_several_endpoints_are_asked_and_never_crossed():
+    text = "pfs_time,pfs_event,dfs_time,dfs_event\n1,0,5,1\n2,1,9,0\n3,1,8,0\n"
+    asks("time", text)
+    assert read(text, event="dfs_event").reading.choices.time == "dfs_time"
+    asks("time", "rtime,recur,dtime,death\n1,0,5,1\n2,1,9,0\n3,1,8,0\n", event="death")
+    asks("time", "obs,weeks_ill,status\n1,5,1\n2,9,0\n3,8,0\n")
+    assert asks("where", "AVAL,CNSR,PARAMCD\n1,0,PFS\n2,1,TTR\n")[0] == ("PARAMCD=PFS", 1)
+
+
+def test_a_duration_that_only_one_group_has_is_not_enough():
+    text = "died_on,seen_days,status\n" + "5,,1\n" * 3 + ",9,0\n" * 3
+    asks("event_time", text, time="seen_days")
+    assert asks("time", text, time="died_on") == [("seen_days", None)]
+    assert list(read(text, time="seen_days", event_time="died_on").time) == [5] * 3 + [9] * 3
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d%b%Y",
+        "%B %d, %Y",
+        "%Y%m%d",
+        "%Y-%m-%d %H:%M:%S",
+    ],
+)
+def test_two_dates(form):
+    start, end = (
+        pd.to_datetime(["1999-02-01", "2001-03-25"]),
+        pd.to_datetime(["2000-02-01", "2001-04-01"]),
+    )
+    frame = pd.DataFrame({"a": start.strftime(form), "b": end.strftime(form), "status": [1, 0]})
+    cohort = read(frame, start="a", end="b")
+    assert (list(cohort.time), cohort.reading.outcome.unit) == ([365, 7], "days")
+
+
+def test_day_or_month_first_is_asked():
+    text = "a,b,status\n01/02/2021,01/03/2021,1\n"
+    asks("date_order", text, start="a", end="b")
+    assert read(text, start="a", end="b", date_order="day-first").time[0] == 28
+    assert read(text, start="a", end="b", date_order="month-first").time[0] == 1
+
+
+def test_a_death_date_and_a_cut_off():
+    text = "seen,death_date\n2020-01-01,2020-01-11\n2020-01-01,\n2020-01-01,2020-06-01\n"
+    text += "2020-01-01,unknown\n2021-01-01,\n"
+    asks("cutoff", text, start="seen", event_date="death_date")
+    cohort = read(text, start="seen", event_date="death_date", cutoff="2020-01-31")
+    assert (list(cohort.time), list(cohort.event)) == ([10, 30, 30], [True, False, False])
+    assert cohort.reading.outcome.all_cause_death
+
+
+def test_an_end_date_that_only_one_group_has_is_not_enough():
+    text = (
+        "a,died,seen,status\n" + "2020-01-01,2020-01-06,,1\n" * 3 + "2020-01-01,,2020-01-10,0\n" * 3
+    )
+    asks("cutoff", text, start="a", end="died", event="status")
+    asks("event_date", text, start="a", end="seen", event="status")
+    assert list(read(text, start="a", end="seen", event_date="died").time) == [5] * 3 + [9] * 3
+
+
+def test_repeated_patients_are_merged():
+    text = "id,time,event,drug,age\n07,5,1,a,\n07,5,1,b,61\n08,9,0,a,70\n,9,0,a,50\n,9,0,a,50\n"
+    cohort = read(text)
+    assert list(cohort.ids) == ["07", "08", "row 4", "row 5"]
+    assert list(cohort.predictors["age"]) == [61, 70, 50, 50]
+    assert "differs" in cohort.reading.excluded["drug"]
+    assert len(read(text, no_id=True)) == 5
+
+
+def test_an_outcome_spread_over_a_patient_s_rows():
+    text = "record_id,seen,died\n1,2020-01-01,\n1,,2020-01-06\n2,2020-01-01,\n2,,\n"
+    cohort = read(text, start="seen", event_date="died", cutoff="2020-01-10")
+    assert (list(cohort.time), list(cohort.event)) == ([5, 9], [True, False])
+
+
+def test_different_outcomes_of_one_patient_need_where():
+    text = "id,kind,time,event\n1,1,3,1\n1,2,5,1\n2,1,9,0\n2,2,9,0\n"
+    assert asks("where", text) == [("kind=1", 2), ("kind=2", 2)]
+    assert list(read(text, where=(("kind", "2"),)).time) == [5, 9]
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "cause"),
+    [
+        ("id,tstart,tstop,event\n1,0,5,0\n1,5,9,1\n2,0,4,1\n", {}, "start/stop"),
+        ("entry,futime,death\n0,5,0\n3,9,1\n1,4,1\n", {}, "delayed entry"),
+        ("in,out,event\n60,65,0\n63,69,1\n", {"start": "in", "end": "out"}, "delayed entry"),
+        ("time,event\n5,1\nsoon,0\n", {}, '"time" holds text, such as "soon"'),
+        ("time,event\n5,1\n", {"time": "tiem"}, 'Did you mean "time"'),
+        ("time,event\n5,1\n", {"time": "time", "event": "time"}, "two parts of the outcome"),
+        (
+            "a,b\n2020-01-01,2020-02-30\n",
+            {"start": "a", "event_date": "b", "cutoff": "2021-01-01"},
+            "2020-02-30",
+        ),
+        ("a,b,event\n13/01/2020,01/14/2020,1\n", {"start": "a", "end": "b"}, "both ways"),
+    ],
+)
+def test_refusals_name_their_cause(text, choices, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, **choices)
