@@ -81,7 +81,7 @@ def risk_sentence(case: Consultation) -> str:
     reading = case.study.cohort.reading
     return (
         f"The predicted risk of {event_name(reading)} by {when(case)} is {percent(case.risk)}; "
-        f"the cohort's average is {percent(case.baseline)}."
+        f"the cohort's average is {percent(case.baseline)}{proviso(reading.outcome)}."
     )
 
 
@@ -110,23 +110,23 @@ def neighbours_sentence(case: Consultation) -> str:
 
 
 def competing_sentence(case: Consultation) -> str | None:
-    """What really happened to patients of a similar risk, other events included."""
-    reading, group = case.study.cohort.reading, case.of_similar_risk
-    if not (group.with_competing and group.competing):
+    """What really happened to patients like this one, other events included."""
+    reading, group = case.study.cohort.reading, case.competing
+    if group is None:
         return None
     others = listed(map(quoted, reading.outcome.other_events), "or")
-    start = f"Other events do occur: {others} was counted as censored."
-    if group.with_competing.value is None or group.competing.value is None:
-        return (
-            f"{start} Too few patients of a similar risk were followed this long to say how often."
-        )
-    struck, other = round(100 * group.with_competing.value), round(100 * group.competing.value)
+    start = (
+        f"Other events do occur, and {others} was counted as censored. In the "
+        f"{count(group.patients, 'patient')} closest in predicted risk and in proneness to other "
+        "events,"
+    )
+    if group.event.value is None or group.other_event.value is None:
+        return f"{start} nobody was followed for {when(case)}."
+    struck, other = round(100 * group.event.value), round(100 * group.other_event.value)
     return (
-        f"{start} Allowing for that, the observed risk in patients of a similar predicted risk is "
-        f"{_estimate(group.with_competing)} by Aalen-Johansen. Of 100 of them, {struck} had "
-        f"{event_name(reading)} by {when(case)}, {other} had another event first, and "
-        f"{max(100 - struck - other, 0)} had neither. This patient's own risk of other events is "
-        "not modelled, and may be much higher or lower."
+        f"{start} the observed Aalen-Johansen risk is {_estimate(group.event)}: of 100, {struck} "
+        f"had {event_name(reading)} by {when(case)}, {other} had another event first, and "
+        f"{max(100 - struck - other, 0)} had neither."
     )
 
 
@@ -146,7 +146,7 @@ def unknown_sentence(patient: Patient) -> str | None:
     if not unknown:
         return None
     return (
-        f"Unknown: {listed(unknown)} ({len(unknown):,} of {patient.values.shape[1]:,} predictors). "
+        f"Unknown: {listed(unknown, most=4)} ({len(unknown):,} of {patient.values.shape[1]:,} predictors). "
         "The model reads an unknown value as it read the cohort's blanks in that column, or as "
         "average where there were none."
     )
@@ -155,7 +155,7 @@ def unknown_sentence(patient: Patient) -> str | None:
 def what_if_sentence(case: Consultation, changes: Mapping[str, Value], risk: float) -> str:
     values = listed(f"{name} = {value_text(value)}" for name, value in changes.items())
     return (
-        f"With {values}, the risk by {when(case)} would be {percent(risk)} instead of "
+        f"With {values}, the predicted risk by {when(case)} is {percent(risk)} instead of "
         f"{percent(case.risk)}{proviso(case.study.cohort.reading.outcome)}."
     )
 
@@ -188,6 +188,7 @@ def times_table(case: Consultation, times: Sequence[float]) -> pd.DataFrame:
         if not math.isnan(risk):
             spread = f"{percent(float(low))} to {percent(float(high))}"
             row[1:] = percent(1 - risk), percent(risk), spread, percent(1 - float(cohort.at(time)))
+            row[0] += " (few followed)" * (time > case.backdrop.end)
         rows.append(row)
     return pd.DataFrame(rows, columns=["Time", free, "Risk", "Networks' range", "Cohort's risk"])
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference
@@ -13,6 +14,9 @@ NEIGHBOURS = 3
 SHRINKAGE = 0.05  # of the covariance, so that a rare level alone makes nobody unusual
 MOST_LEVELS = 10
 BLOCK_ROWS = 1024
+
+UNUSUAL = "this combination of values is unlike any patient's in the study"
+SPARSE = "more values are unknown than for almost any patient in the study"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Ordinary:
 
 
 def ordinary_patients(reference: Reference) -> Ordinary:
-    features = _features(reference, reference.frame)
+    features = features_of(reference, reference.frame)
     variances, axes = np.linalg.eigh(features.T @ features / len(features))
     whitening = (axes / np.sqrt(np.maximum(variances, 0) + SHRINKAGE)).astype(np.float32)
     points = features @ whitening
@@ -36,8 +40,8 @@ def ordinary_patients(reference: Reference) -> Ordinary:
 
 
 def is_unusual(ordinary: Ordinary, frame: pd.DataFrame) -> np.ndarray:
-    """Who is further from their nearest patients than 999 in 1,000 of the cohort are from theirs."""
-    points = _features(ordinary.reference, frame) @ ordinary.whitening
+    """Who is further from their nearest patients than 999 in 1,000 of the cohort are."""
+    points = features_of(ordinary.reference, frame) @ ordinary.whitening
     # Most rows have close company among the first few hundred, and need no longer search.
     far = _distance(ordinary.points[::10], points, NEIGHBOURS) > ordinary.limit
     far |= len(ordinary.points[::10]) < NEIGHBOURS
@@ -45,8 +49,20 @@ def is_unusual(ordinary: Ordinary, frame: pd.DataFrame) -> np.ndarray:
     return far
 
 
-def _features(reference: Reference, frame: pd.DataFrame) -> np.ndarray:
-    """A number as its rank in the cohort, a category as its levels; a blank is the average."""
+def is_sparse(reference: Reference, frame: pd.DataFrame) -> np.ndarray:
+    """Who lacks over a quarter of their values, and more than 99 in 100 of the cohort do."""
+    usual = np.quantile(np.isnan(reference.values).mean(axis=1), 0.99)
+    blank = frame.isna().to_numpy().mean(axis=1)
+    return (blank > max(usual, 0.25)) & (blank < 1)  # a wholly blank row has its own flag
+
+
+def cautions(ordinary: Ordinary, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each reason for caution in words, with the rows that it holds for."""
+    return {UNUSUAL: is_unusual(ordinary, frame), SPARSE: is_sparse(ordinary.reference, frame)}
+
+
+def features_of(reference: Reference, frame: pd.DataFrame) -> np.ndarray:
+    """A number as the normal score of its rank, a category as its levels; a blank is average."""
     coding = Coding.of(reference.frame.iloc[:, reference.leading], frame)
     blocks = []
     for column, values in enumerate(coding.matrix(frame).T):
@@ -57,9 +73,7 @@ def _features(reference: Reference, frame: pd.DataFrame) -> np.ndarray:
         distinct, counts = np.unique(cohort[~np.isnan(cohort)], return_counts=True)
         if len(distinct):
             ranks = (counts.cumsum() - counts / 2) / counts.sum()
-            blocks.append(
-                12**0.5 * np.nan_to_num(np.interp(values, distinct, ranks) - 0.5)[:, None]
-            )
+            blocks.append(np.nan_to_num(np.interp(values, distinct, ndtri(ranks)))[:, None])
     return np.hstack([np.zeros((len(frame), 1)), *blocks], dtype=np.float32)
 
 

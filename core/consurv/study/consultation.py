@@ -12,6 +12,7 @@ from consurv.explain.reference import Reference
 from consurv.explain.shapley import explain
 from consurv.explain.unusual import Ordinary, ordinary_patients
 from consurv.study import patient as facts
+from consurv.study.competing import Competing, Proneness, competing_risks, proneness_of
 from consurv.study.patient import Group, Outlook, Patient
 from consurv.study.records import Study
 
@@ -23,6 +24,7 @@ class Backdrop:
     ordinary: Ordinary
     curve: KaplanMeier  # of the whole cohort
     end: float  # the last time with enough patients at risk: curves stop here
+    proneness: Proneness | None  # only where other events were counted as censored
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Consultation:
     place: np.ndarray  # on the map
     baseline: float
     effects: pd.Series  # by predictor, the largest first; with `baseline` they sum to `risk`
+    competing: Competing | None
 
     @property
     def risk(self) -> float:
@@ -46,7 +49,12 @@ class Consultation:
 
 def backdrop_of(study: Study, reference: Reference) -> Backdrop:
     time, event = study.cohort.time, study.cohort.event
-    return Backdrop(ordinary_patients(reference), kaplan_meier(time, event), latest_horizon(time))
+    proneness = (
+        proneness_of(study, reference) if study.cohort.reading.outcome.other_events else None
+    )
+    return Backdrop(
+        ordinary_patients(reference), kaplan_meier(time, event), latest_horizon(time), proneness
+    )
 
 
 def consult(
@@ -54,6 +62,7 @@ def consult(
 ) -> Consultation:
     """`time` lies within the follow-up. The outlook is also exact at `times`."""
     outlook = facts.outlook(study, patient, [time, *times])
+    risk, proneness = float(outlook.risk(time)), backdrop.proneness
     why = explain(study, backdrop.ordinary.reference, patient.values, time, patient.fold)
     return Consultation(
         study,
@@ -62,8 +71,9 @@ def consult(
         time,
         outlook,
         facts.flags(study, backdrop.ordinary, patient),
-        facts.of_similar_risk(study, patient, float(outlook.risk(time)), time),
+        facts.of_similar_risk(study, patient, risk, time),
         *facts.neighbours(study, patient, time),
         baseline=float(why.baseline[0]),
         effects=why.effects.iloc[0].sort_values(key=np.abs, ascending=False, kind="stable"),
+        competing=proneness and competing_risks(study, proneness, patient, risk, time),
     )

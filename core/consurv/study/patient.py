@@ -12,7 +12,7 @@ from consurv.cohort.records import Cohort
 from consurv.evaluation.aalen_johansen import aalen_johansen
 from consurv.evaluation.estimate import Estimate
 from consurv.evaluation.kaplan_meier import KaplanMeier, kaplan_meier
-from consurv.explain.unusual import Ordinary, is_unusual
+from consurv.explain.unusual import Ordinary, cautions
 from consurv.methods import MAIN
 from consurv.study.fold_models import NEW
 from consurv.study.records import Study
@@ -76,9 +76,6 @@ class Group:
     predicted: np.ndarray  # their held-out risks
     curve: KaplanMeier
     observed: Estimate  # Kaplan-Meier risk: the figure that the model predicts
-    # Where other events were counted as censored, the Aalen-Johansen risk of each kind.
-    with_competing: Estimate | None = None
-    competing: Estimate | None = None
 
 
 def cohort_patient(study: Study, row: int) -> Patient:
@@ -116,16 +113,16 @@ def outlook(study: Study, patient: Patient, times: ArrayLike = ()) -> Outlook:
 def flags(study: Study, ordinary: Ordinary, patient: Patient) -> list[str]:
     """Reasons to distrust this patient's numbers, each a phrase."""
     found = list(filter(None, flag_rows(patient.values, study.cohort.reading.predictors)))
-    if is_unusual(ordinary, patient.values)[0]:
-        found.append("this combination of values is unlike any other patient's in the study")
-    return found
+    return found + [
+        words for words, holds in cautions(ordinary, patient.values).items() if holds[0]
+    ]
 
 
 def of_similar_risk(study: Study, patient: Patient, risk: float, time: float) -> Group:
     """The tenth of the cohort whose held-out risk by `time` is closest to `risk`."""
     predicted = 1 - study.methods[MAIN].curves.at(time).astype(float)
     size = np.clip(len(predicted) // 10, FEWEST_COMPARED, MOST_OF_SIMILAR_RISK)
-    rows = _closest(np.abs(predicted - risk), size, patient.row)
+    rows = closest(np.abs(predicted - risk), size, patient.row)
     return _group(study.cohort, rows, predicted[rows], time)
 
 
@@ -134,7 +131,7 @@ def neighbours(study: Study, patient: Patient, time: float) -> tuple[Group, np.n
     result, patient_map = study.methods[MAIN], study.maps[MAIN]
     point = result.models.embedding(patient.values, patient_map.frames, patient.fold)
     size = np.clip(len(study.cohort) // 50, FEWEST_COMPARED, MOST_NEIGHBOURS)
-    rows = _closest(np.linalg.norm(patient_map.embedding - point, axis=1), size, patient.row)
+    rows = closest(np.linalg.norm(patient_map.embedding - point, axis=1), size, patient.row)
     predicted = 1 - result.curves.take(rows).at(time).astype(float)
     drawn = np.flatnonzero(patient_map.rows == patient.row)
     place = patient_map.xy[drawn] if len(drawn) else patient_map.place(point)
@@ -146,7 +143,7 @@ def hazard(times: np.ndarray, survival: np.ndarray) -> np.ndarray:
     return -np.diff(np.log(np.where(survival > 0, survival, np.nan))) / np.diff(times)
 
 
-def _closest(distance: np.ndarray, size: int, own: int | None) -> np.ndarray:
+def closest(distance: np.ndarray, size: int, own: int | np.ndarray | None) -> np.ndarray:
     """Nobody counts among their own. Ties fall at random, as a file may be sorted by outcome."""
     if own is not None:
         distance[own] = np.inf
@@ -157,14 +154,7 @@ def _closest(distance: np.ndarray, size: int, own: int | None) -> np.ndarray:
 
 
 def _group(cohort: Cohort, rows: np.ndarray, predicted: np.ndarray, time: float) -> Group:
-    times, event, other = cohort.time[rows], cohort.event[rows], cohort.other_event[rows]
+    times, event = cohort.time[rows], cohort.event[rows]
     # With no competing event, the Aalen-Johansen risk is one minus Kaplan-Meier.
     observed = aalen_johansen(times, event, np.zeros_like(event)).estimate_at(time)
-    group = Group(rows, predicted, kaplan_meier(times, event), observed)
-    if not cohort.reading.outcome.other_events:
-        return group
-    return replace(
-        group,
-        with_competing=aalen_johansen(times, event, other).estimate_at(time),
-        competing=aalen_johansen(times, other, event).estimate_at(time),
-    )
+    return Group(rows, predicted, kaplan_meier(times, event), observed)

@@ -14,14 +14,13 @@ from consurv.errors import InputError
 from consurv.evaluation.horizon import latest_horizon
 from consurv.explain.reference import reference_of
 from consurv.explain.shapley import check_explainable, explain
-from consurv.explain.unusual import is_unusual, ordinary_patients
+from consurv.explain.unusual import cautions, ordinary_patients
 from consurv.study.fold_models import NEW
 from consurv.study.model_file import Model, model_of
 from consurv.study.overlap import NOT_FOUND, find_in_study
 from consurv.study.records import Study
 
 IN_STUDY = "was in the study, so this is the held-out risk"
-UNUSUAL = "unlike any patient in the study"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +84,8 @@ def predict_table(
         rows = find_in_study(study.cohort, frame, patients.ids)
         known = rows != NOT_FOUND
         fold[known] = study.fold[rows[known]]
-        unusual = np.zeros(len(frame), bool)
-        unusual[~known] = is_unusual(ordinary_patients(reference), frame[~known])
-        flags = _add_flag(flags, unusual, UNUSUAL)
+        for words, holds in cautions(ordinary_patients(reference), frame).items():
+            flags = _add_flag(flags, holds, words)
     flagged = int(np.count_nonzero(flags != ""))
     flags = _add_flag(flags, known, IN_STUDY)
     notes = tuple(filter(None, (time_caveat(source, time) for time in times.values())))

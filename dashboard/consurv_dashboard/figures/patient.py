@@ -155,7 +155,9 @@ def _times(case: Consultation) -> np.ndarray:
 def _axes(case: Consultation, risk: bool, height: int) -> go.Figure:
     outcome = case.study.cohort.reading.outcome
     title = "Risk" if risk else "Alive" if words.is_death(outcome) else "Event-free"
-    figure = survival_figure(axis_of(case), title + words.proviso(outcome), height)
+    figure = survival_figure(axis_of(case), title, height)
+    if outcome.other_events:
+        figure.layout.yaxis.title.text += f",<br>{words.NO_OTHER}"
     return figure.update_layout(showlegend=True, legend_traceorder="reversed")
 
 

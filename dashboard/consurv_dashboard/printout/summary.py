@@ -17,7 +17,7 @@ from consurv_dashboard.figures.patient import curve_figure, waterfall_figure
 # As much as one page of A4 or Letter holds.
 MOST_VALUES = 30
 MOST_STEPS = 7
-MOST_TIMES = 12
+MOST_TIMES = 9
 FIGURE_HEIGHT = 235
 
 _TEMPLATES = Environment(
@@ -30,7 +30,7 @@ def printout(case: Consultation, times: Sequence[float]) -> bytes:
     names = patient.values.columns
     if len(names) > MOST_VALUES:
         names = case.effects.index[:MOST_VALUES]
-    curve = curve_figure(case).update_layout(margin={"l": 45, "r": 5, "t": 30, "b": 35})
+    curve = curve_figure(case).update_layout(margin={"l": 45, "r": 15, "t": 5}, showlegend=False)
     reasons = waterfall_figure(case, MOST_STEPS).update_layout(margin={"r": 20, "t": 0, "b": 35})
     page = _TEMPLATES.get_template("summary.html").render(
         case=case,
@@ -43,14 +43,14 @@ def printout(case: Consultation, times: Sequence[float]) -> bytes:
         table=words.times_table(case, times[:MOST_TIMES]),
         concordance=study.comparison.method(MAIN).c_index.text(2),
         plotly=get_plotlyjs(),
-        curve=_drawn(curve, "curve", 330),
-        reasons=_drawn(reasons, "reasons", 370),
+        curve=_drawn(curve.update_layout(height=FIGURE_HEIGHT - 30, margin_b=35), "curve", 330),
+        reasons=_drawn(reasons.update_layout(height=FIGURE_HEIGHT), "reasons", 370),
     )
     return page.encode()
 
 
 def _drawn(figure: go.Figure, name: str, width: int) -> str:
-    figure.update_layout(width=width, height=FIGURE_HEIGHT, font_size=10)
+    figure.update_layout(width=width, font_size=10)
     figure.update_xaxes(title_font_size=10).update_yaxes(title_font_size=10)
     return figure.to_html(
         {"staticPlot": True}, include_plotlyjs=False, full_html=False, div_id=name

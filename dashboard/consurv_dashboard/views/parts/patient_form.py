@@ -17,7 +17,7 @@ from consurv_dashboard.views.parts.reference import reference
 
 MOST_FIELDS = 100
 MOST_LISTED = 5000
-FIELD_WIDTH = 215
+FIELD_WIDTH = 205
 
 
 def value_field(predictor: Predictor, value: Value, key: str) -> Value:

@@ -16,7 +16,8 @@ from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.patient_form import choose_columns, value_fields
 from consurv_dashboard.widgets import download_table, show_figure, show_table
 
-FIRST_CHANGEABLE = 4
+MOST_ALWAYS_CHANGEABLE = 12
+FIRST_CHANGEABLE = 6
 MOST_OFFERED_FIRST = 100
 MOST_COLUMNS_SHOWN = 30
 
@@ -74,29 +75,32 @@ def show_what_if(case: Consultation, scale: figures.Scale, key: str) -> None:
     """`key` tells this patient from any other, so that changes never carry over."""
     study, patient = case.study, case.patient
     st.subheader("What if")
-    st.caption(
+    st.markdown(
         f"{words.ASSOCIATION}: the second curve is that of patients who happened to have the "
         "changed values, and who may differ in ways that the file does not record."
     )
-    form, curves = st.columns([5, 6], gap="medium")
+    form, curves = st.columns(2, gap="medium")
     with form:
-        ranked = list(case.effects.index[:MOST_OFFERED_FIRST])
-        # The first ranking stays, so that choosing another time keeps the fields as they are.
-        ranked = st.session_state.setdefault(f"what-if-order:{key}", ranked)
-        label, first = "Values to change", ranked[:FIRST_CHANGEABLE]
-        names = choose_columns(study, label, ranked, first, f"what-if-columns:{key}")
+        names = list(patient.values.columns)
+        if len(names) > MOST_ALWAYS_CHANGEABLE:
+            # The first ranking stays, so that choosing another time keeps the fields as they are.
+            ranked = list(case.effects.index[:MOST_OFFERED_FIRST])
+            ranked = st.session_state.setdefault(f"what-if-order:{key}", ranked)
+            label, first = "Values to change", ranked[:FIRST_CHANGEABLE]
+            names = choose_columns(study, label, ranked, first, f"what-if-columns:{key}")
         values = value_fields(study, names, patient, f"what-if:{key}")
-        changes = {name: value for name, value in values.items() if value != patient.value(name)}
-        outlook = None
+    changes = {name: value for name, value in values.items() if value != patient.value(name)}
+    with curves:
+        outlook, result = None, st.container(key="what-if")
         if changes:
             other = facts.changed(patient, changes)
             outlook = facts.outlook(study, other, [case.time])
             sentence = words.what_if_sentence(case, changes, float(outlook.risk(case.time)))
-            st.container(key="what-if").markdown(f"**{markdown(sentence)}**")
-            _show_flags(facts.flags(study, case.backdrop.ordinary, other))
+            with result:
+                st.markdown(f"**{markdown(sentence)}**")
+                _show_flags(facts.flags(study, case.backdrop.ordinary, other))
         else:
-            st.caption("Change a value to see both curves.")
-    with curves:
+            result.caption("Change a value to see both curves.")
         show_figure(figures.what_if_figure(case, outlook, scale), "what if")
 
 
