@@ -86,8 +86,17 @@ def _rank_correlation(rows: np.ndarray, gap: np.ndarray, distance: np.ndarray) -
         return Estimate(reason="every pair has the same distance or the same gap in time")
     x, y = ((ranks - ranks.mean(axis=0)) / ranks.std(axis=0)).T
     value = float(np.mean(x * y))
-    influence = (x * y - value * (x**2 + y**2) / 2) / len(gap)
+    influence = x * y + _through_ranks(x, y) + _through_ranks(y, x)
+    influence = (influence - influence.mean()) / len(gap)
     by_patient = np.bincount(rows.ravel(), np.tile(influence, 2))
     own = np.sum(influence**2)  # the sum by patient holds this twice
     reach = Z_95 * np.sqrt(max(np.sum(by_patient**2) - own, own))
     return with_interval(value, max(value - reach, -1.0), min(value + reach, 1.0))
+
+
+def _through_ranks(ranks: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """How a pair moves the correlation by raising the rank of every pair above it."""
+    levels = np.unique(ranks, return_inverse=True)[1]
+    sums = np.bincount(levels, other)
+    above = np.cumsum(sums[::-1])[::-1] - sums / 2
+    return np.sqrt(12) * above[levels] / len(ranks)

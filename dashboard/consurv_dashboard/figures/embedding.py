@@ -155,7 +155,7 @@ def _frame(colouring: Colouring, height: int) -> go.Figure:
         xaxis=_AXIS | {"title": {"text": "UMAP 1", "standoff": 4}},
         yaxis=_AXIS | {"title": {"text": "UMAP 2", "standoff": 4}},
         margin={"l": 30, "r": 10, "t": 56, "b": 30},
-        legend={"itemclick": False, "itemdoubleclick": False, "y": 1.0},
+        legend={"itemclick": False, "itemdoubleclick": False, "y": 1.005},
         hovermode="closest",
     )
     if scale := colouring.scale:

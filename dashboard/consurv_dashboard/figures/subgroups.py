@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from consurv.cohort.records import Cohort, Outcome
@@ -149,29 +148,6 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
         figure.add_annotation(text=heading, **above_left(*panel, 1))
         figure.add_annotation(text="Number at risk", font={"size": 11}, **above_left(*panel, 0.08))
     return figure.add_traces(traces)
-
-
-def distance_table(drawn: DrawnGroups) -> pd.DataFrame:
-    """A row a group and method. Gaps are in percentage points, times in the unit of the axis."""
-    unit = drawn.axis.unit or "time units"
-    rows = []
-    for group in drawn.subgroups.groups:
-        for method, gap in group.distance.items():
-            points = [np.nan if v is None else 100 * v for v in (gap.value, gap.low, gap.high)]
-            notes = ["tiny group"] * group.tiny + [gap.reason] * bool(gap.reason)
-            rows.append(
-                {
-                    "Group": group.label,
-                    "Patients": group.patients,
-                    "Events": group.events,
-                    f"Median ({unit})": np.nan if group.median is None else group.median,
-                    "Method": method,
-                    **dict(zip(("Gap", "95% low", "95% high"), points, strict=True)),
-                    f"Measured up to ({unit})": group.distance_until,
-                    "Note": "; ".join(map(str, notes)),
-                }
-            )
-    return pd.DataFrame(rows)
 
 
 def _time_axis(drawn: DrawnGroups) -> dict[str, Any]:

@@ -118,7 +118,7 @@ def show_distances(study: Study) -> None:
         + " One patient was still event-free when last seen, so the true gap is longer."
         * (kind == ONE)
     )
-    rows = [(name, trend.pairs, trend.correlation.text(2)) for name, trend in trends.items()]
+    rows = [(name, f"{trend.pairs:,}", trend.correlation.text(2)) for name, trend in trends.items()]
     table = pd.DataFrame(rows, columns=["Embedding", "Pairs", "Rank correlation (95% interval)"])
     show_table(table, "distance-correlations")
 
@@ -129,7 +129,8 @@ def _claim_in_words(trend: Trend) -> str:
         return f"**This cannot be checked here**: {found.reason}."
     if found.low is not None and found.low > 0:
         verdict = "Distance grows with the difference in event time"
-        verdict += ", but weakly." if found.value < 0.2 else "."
+        weak = ", but barely." if found.value < 0.1 else ", but weakly."
+        verdict += weak if found.value < 0.3 else "."
     elif found.high is not None and found.high < 0:
         verdict = "Distance shrinks with the difference in event time, against the claim."
     else:

@@ -36,8 +36,8 @@ MOST_FOUND = 25
 _CLICKED = "map.clicked"
 _HOW_TO_READ = {
     EVENT_TIME: "Censored patients are hollow rings: their time is no event time.",
-    RESIDUAL: "A patch of one colour marks patients whom the model misjudges; a mix is as it "
-    "should be. The censored can only do better than predicted.",
+    RESIDUAL: "Single patients surprise any model, and the censored can only do better than "
+    "predicted. Look for a whole patch of strong colour, and lasso it to check.",
 }
 
 

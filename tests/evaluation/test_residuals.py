@@ -1,0 +1,26 @@
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines import CoxPHFitter
+
+from consurv.evaluation.curves import Curves
+from consurv.evaluation.residuals import deviance_residuals
+
+
+def test_deviance_residuals_agree_with_lifelines():
+    random = np.random.default_rng(0)
+    x = random.normal(size=80)
+    frame = pd.DataFrame({"x": x, "t": random.exponential(np.exp(x)), "e": random.random(80) < 0.7})
+    cox = CoxPHFitter().fit(frame, "t", "e")
+    survival = cox.predict_survival_function(frame)
+    curves = Curves(survival.index.to_numpy(), survival.to_numpy().T)
+    expected = cox.compute_residuals(frame, "deviance")["deviance"].sort_index()
+    found = deviance_residuals(frame["t"].to_numpy(), frame["e"].to_numpy(), curves)
+    assert found == pytest.approx(expected.to_numpy(), abs=0.015)
+
+
+def test_an_event_at_time_zero_and_a_curve_at_zero_stay_finite():
+    curves = Curves(np.array([0.0, 1.0]), np.array([[1.0, 0.0]] * 2))
+    early, late = deviance_residuals(np.array([0.0, 1.0]), np.array([True, False]), curves)
+    assert 3 < early < 5
+    assert -5 < late < -3
