@@ -4,7 +4,7 @@ import streamlit as st
 
 from consurv.study import library
 from consurv_dashboard import session
-from consurv_dashboard.resources import ASSETS, PACKAGE
+from consurv_dashboard.resources import ASSETS
 from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import STYLE
 
@@ -29,7 +29,6 @@ page = st.navigation(
         section: [
             st.Page(f"views/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
             for name, icon in icons.items()
-            if (PACKAGE / "views" / f"{name}.py").exists()
         ]
         for section, icons in SECTIONS.items()
     },

@@ -27,7 +27,7 @@ STUDY_WANTED = threading.Event()
 _IMPORTING = threading.Lock()
 
 _VISITOR, _COHORT, _ENTRY = "session.visitor", "session.cohort", "session.entry"
-_TRAINED = "session.trained"
+_TRAINED, _KEY = "session.trained", "session.key"
 
 
 def visitor() -> visitors.Visitor:
@@ -113,7 +113,8 @@ def delete(entry: Entry, *, with_folder: bool = False) -> None:
 def load(entry: Entry) -> Study:
     """The entry's study, shared between visitors: never change it. InputError if damaged."""
     import_models()
-    return _load(entry.id, store.revision(entry.study_folder), entry.study_folder)
+    key = st.session_state[_KEY] = f"{entry.id}:{store.revision(entry.study_folder)}"
+    return _load(key, entry.study_folder)
 
 
 def import_models() -> None:
@@ -127,9 +128,11 @@ def study_folder() -> Path:
 
 
 def study_key() -> str:
-    """Changes whenever the current study or its contents do: the key for anything cached on it."""
-    entry = _finished_entry()
-    return f"{entry.id}:{store.revision(entry.study_folder)}"
+    """The key for anything cached on the study that `require_study` last gave.
+
+    It is not read from the disk again: a job may have added to the study since.
+    """
+    return st.session_state[_KEY]
 
 
 def require_study() -> Study:
@@ -167,7 +170,7 @@ def _source(cohort: Cohort | None) -> tuple[str, Choices] | None:
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study…")
-def _load(entry_id: str, revision: object, _folder: Path) -> Study:
+def _load(key: str, _folder: Path) -> Study:
     return store.load_study(_folder)
 
 
