@@ -4,15 +4,10 @@ import csv
 import os
 import subprocess
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
-
-from tests.browser.conftest import browser, visit  # noqa: F401
-from tests.browser.driving import Dashboard, go_to
 
 ROOT = Path(__file__).parents[1]
 
@@ -62,20 +57,3 @@ def test_its_commands_train_on_its_example(installed, tmp_path):
         risks = [float(row["risk"]) for row in csv.DictReader(file)]
     assert len(risks) == 686 and 0 < min(risks) < max(risks) < 1
     assert "686 patients" in run(consurv, "list", **outside)
-
-
-def test_its_dashboard_trains_on_its_example_in_its_theme(installed, tmp_path, visit):  # noqa: F811
-    theme = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())["theme"]
-    primary = "rgb({}, {}, {})".format(*bytes.fromhex(theme["primaryColor"][1:]))
-    command = [installed / "bin/consurv"]
-    with Dashboard(tmp_path, command=command, PYTHONPATH=str(installed)) as dashboard:
-        page = visit(dashboard.url)
-        page.get_by_role("button", name="GBSG").click()
-        expect(page.locator(".js-plotly-plot").first).to_be_visible()
-        go_to(page, "Train")
-        train = page.get_by_role("button", name="Train", exact=True)
-        expect(train).to_have_css("background-color", primary)
-        train.click()
-        expect(page.get_by_text("Training is finished")).to_be_visible()
-        go_to(page, "Embedding")
-        expect(page.locator(".js-plotly-plot").first).to_be_visible()

@@ -6,12 +6,14 @@ import sys
 from contextlib import closing
 from urllib.parse import urlsplit
 
+import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from consurv_dashboard.tables import csv_bytes
 from tests.browser.driving import Dashboard, go_to, main_text, settle
 
 # The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.
@@ -129,7 +131,7 @@ def test_the_secret_lets_a_visitor_in_but_shows_no_study(shared, visit, study_fo
     expect(page.get_by_text("No studies yet")).to_be_visible()
 
 
-def test_a_whole_visit_asks_nothing_of_any_other_site(private, visit, study_folder):
+def test_a_whole_visit_asks_nothing_of_any_other_site(private, visit, cohort_file):
     page, seen = visit(None), []
 
     def record(route):
@@ -140,12 +142,18 @@ def test_a_whole_visit_asks_nothing_of_any_other_site(private, visit, study_fold
     page.on("websocket", lambda opened: seen.append(opened.url))
     # The policy would hide an attempt by blocking it, so count those too.
     page.on("console", lambda m: "Content Security Policy" in m.text and seen.append(m.text))
-    page.goto(private.link_to(private.add_study(study_folder, "![](http://other.test/x.png)")))
-    settle(page)
+    page.goto(private.url)
+    table = pd.read_csv(cohort_file).rename(columns={"age": "![a](http://other.test/a.png)"})
+    table["stage"] = table["stage"].replace("II", "<img src='http://other.test/b.png'>")
+    upload = {"name": "![c](c.png).csv", "mimeType": "text/csv", "buffer": csv_bytes(table)}
+    page.locator("input[type=file]").set_input_files(upload)
+    page.get_by_role("button", name="Continue to Train").click()
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_text("Training is finished")).to_be_visible()
     for title in PAGES:
         go_to(page, title)
         assert "fault of its own" not in main_text(page)
-    assert len(seen) > 20
+    assert len(seen) > 20 and not any(url.endswith("c.png") for url in seen)
     assert {urlsplit(url).netloc or url for url in seen} == {f"127.0.0.1:{private.port}"}
     for path in (private.home, *private.home.rglob("*")):
         assert path.stat().st_mode & 0o077 == 0, path
