@@ -1,6 +1,7 @@
 import datetime
 import io
 
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -70,6 +71,15 @@ def test_sheets_and_date_cells():
         read_table(book.getvalue())
     table = read_table(book.getvalue(), sheet="patients")
     assert list(build_cohort(table, Choices(start="from", end="to")).time) == [29]
+
+
+def test_a_workbook_s_text_numbers_and_far_formatting():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [("true", "typed", "cost"), (1.234, "1,5", "1.234"), (950, "2,25", "950")]:
+        book.active.append(row)
+    book.active["XFD9999"].number_format = "0.00"
+    book.save(saved)
+    assert list(read_table(saved.getvalue()).frame.iloc[0]) == [1.234, 1.5, 1234]
 
 
 def test_an_r_workspace_with_several_tables_asks(tmp_path):

@@ -42,7 +42,7 @@ def type_columns(
 ) -> dict[str, Column]:
     """Type every column. One that could be 1.234 or 1234 follows the rest of the file."""
     typed = [_type_column(column) for column in columns]
-    if separator == ";" or (separator and any(column.decimal == "," for column in typed)):
+    if separator == ";" or any(column.decimal == "," for column in typed):
         typed = [_doubt_points(*pair) for pair in zip(typed, columns, strict=True)]
     marks = {column.decimal for column in typed} - {None}
     if not marks and separator == ",":

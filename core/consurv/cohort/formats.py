@@ -81,15 +81,26 @@ def _check_declared_shapes(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
             with archive.open(member) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000))
-            if corner:
-                width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                limits.check_shape(int(corner[2]) - 1, width)
+                declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000))
+            if declared and _column_number(declared[1]) * int(declared[2]) > limits.MAX_CELLS:
+                # Formatting alone stretches the declared rectangle; only cells with a value count.
+                rows = columns = 0
+                for cell in re.finditer(
+                    rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]', archive.read(member)
+                ):
+                    rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+                    limits.check_shape(rows - 1, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        # A fourth decimal keeps a true 1.234 from passing for text with a thousands point.
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
     if isinstance(cell, datetime.timedelta):
         return repr(cell / datetime.timedelta(days=1))
     if isinstance(cell, bytes):
@@ -156,8 +167,11 @@ def _read_r(data: bytes, sheet: str | None) -> Grid:
 
     classes = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
-        "Date": lambda days, _: pd.to_datetime(np.ma.filled(days * 1.0, np.nan), unit="D"),
-        "POSIXct": lambda seconds, _: pd.to_datetime(np.ma.filled(seconds * 1.0, np.nan), unit="s"),
+        "data.frame": _r_frame,
+        "Surv": _r_surv,
+        "haven_labelled": _r_labelled,
+        "Date": lambda days, _: pd.to_datetime(_r_floats(days), unit="D"),
+        "POSIXct": lambda seconds, _: pd.to_datetime(_r_floats(seconds), unit="s"),
     }
     parsed = rdata.parser.parse_data(data, extension=".rda" if data[:2] == b"RD" else ".rds")
     objects = rdata.conversion.convert(parsed, classes, default_encoding="utf_8")
@@ -174,3 +188,44 @@ def _read_r(data: bytes, sheet: str | None) -> Grid:
         )
     name = next(iter(frames)) if sheet is None else _chosen_sheet(list(frames), sheet)
     return _from_frame(frames[name], sheets=tuple(frames))
+
+
+def _r_floats(values: np.ndarray) -> np.ndarray:
+    return np.ma.filled(values * 1.0, np.nan)
+
+
+def _r_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
+    """A data frame with a Surv column spread out, and with row names that are text as a column."""
+    from rdata.conversion import dataframe_constructor
+
+    flat: dict[str, Any] = {}
+    for name, column in columns.items():
+        if isinstance(column, pd.DataFrame):
+            flat |= {p if p not in columns else f"{name}.{p}": column[p].to_numpy() for p in column}
+        else:
+            flat[name] = column
+    frame = dataframe_constructor(flat, attributes)
+    named = frame.index.dtype == object and "rownames" not in frame
+    return frame.reset_index(names="rownames") if named else frame
+
+
+def _r_surv(matrix: np.ndarray, attributes: Mapping[str, Any]) -> pd.DataFrame:
+    parts = {"right": ["time", "status"], "counting": ["start", "stop", "status"]}
+    kind = str(attributes["type"][0])
+    if kind not in parts:
+        raise InputError(
+            f'The R file has a Surv column of type "{kind}". Only "right" can be read.'
+        )
+    return pd.DataFrame(np.asarray(matrix), columns=parts[kind])
+
+
+def _r_labelled(values: np.ndarray, attributes: Mapping[str, Any]) -> np.ndarray:
+    """Values that haven took from SPSS or Stata, written "1: Dead" if all have a label."""
+    labels: Any = attributes.get("labels")
+    if not hasattr(labels, "coords"):
+        return values
+    of_code = dict(zip(labels.values.tolist(), labels.coords[labels.dims[0]].values, strict=True))
+    codes = pd.Series(values)
+    if not codes.dropna().isin(list(of_code)).all():
+        return values
+    return codes.map({c: f"{_cell_text(c)}: {label}" for c, label in of_code.items()}).to_numpy()

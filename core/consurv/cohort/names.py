@@ -56,7 +56,7 @@ _IDENTIFIERS = [
         r"usubjid|bcr_patient_barcode|(cases_|case_)?submitter_id",
         rf"(unique_)?({_PERSON})_?(id|identifier|number|num|no|nr|code|barcode)|id_({_PERSON})|pid|mrn",
         r"id|id_?n(o|r|um|umber)|patient|subject|participant|eid|seqn|seqno|study_?(id|number|no)",
-        r"sample(_?(id|name|barcode))?|barcode",
+        r"sample(_?(id|name|barcode))?|barcode|rownames",
     )
 ]
 _ANY_IDENTIFIER = re.compile(

@@ -203,7 +203,7 @@ def require_columns(table: Table, choices: Choices) -> None:
         )
     if not (choices.event or choices.event_date or choices.event_time):
         first = frame.columns[:_MOST_OFFERED]
-        offered = _statuses(frame) or [name for name in first if 1 < frame[name].nunique() <= 4]
+        offered = list(_statuses(frame)) or [n for n in first if 1 < frame[n].nunique() <= 4]
         raise Question(
             "Which column says whether the patient had the event?", "event", map(Answer, offered)
         )

@@ -185,7 +185,7 @@ def rows_left_out(table: Table, choices: Choices) -> pd.DataFrame:
     """The table's rows that are no patient of the cohort, each after its number and the reason."""
     left_out = select_patients(table, choices).left_out
     reasons = pd.Series(
-        np.repeat(list(left_out), [len(rows) for rows in left_out.values()]),
+        [reason for reason, rows in left_out.items() for _ in rows],
         np.concatenate([np.empty(0, int), *left_out.values()]),
     ).sort_index()
     why = pd.DataFrame({"Row of the file": reasons.index + 1, "Why left out": reasons})

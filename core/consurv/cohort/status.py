@@ -109,7 +109,7 @@ def _meaning(level: str, codes: dict[str, str], doubtful: bool) -> bool | None:
         return False
     if doubtful:
         return None
-    if label != level and code in ("0", "1") and word not in _YES_NO:
+    if level == f"{code}:{label}" and code in ("0", "1") and word not in _YES_NO:
         return code == "1"  # cBioPortal's "1:DEAD WITH TUMOR"
     return _YES_NO.get(label.casefold())
 
