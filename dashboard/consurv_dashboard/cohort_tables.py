@@ -64,6 +64,10 @@ def unfamiliar_table(validation: Validation, *, private: bool = False) -> pd.Dat
     return pd.DataFrame(rows, columns=["Predictor", "What is new", "Patients"])
 
 
+def about(count: int) -> str:
+    return f"about {max(round(count, -1), 10):,}"
+
+
 def _column_rows(columns: Sequence[Distribution], private: bool) -> list[list[str]]:
     totals = pd.DataFrame([column.counts for column in columns]).max()
     named = totals[totals >= (SMALLEST_CELL if private else 1)].nlargest(MOST_LEVELS).index
@@ -102,7 +106,7 @@ def _shares(counts: Sequence[int], total: int, private: bool) -> list[str]:
     small = [index for index, count in enumerate(counts) if 0 < count < SMALLEST_CELL]
     if private and small:
         largest = max(counts)
-        cells[counts.index(largest)] = f"about {round(largest, -1):,}"
+        cells[counts.index(largest)] = about(largest)
         for index in small:
             cells[index] = SMALL
     return cells

@@ -1,5 +1,6 @@
 """Measures at a horizon as tables and sentences, shared by pages, commands and the report."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -13,7 +14,12 @@ from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.study.validation import Validation
 
-GROUP_MEASURES = ("harrell_c", "observed_expected", "slope", "brier")
+GROUP_MEASURES = {
+    "harrell_c": "Harrell's C",
+    "observed_expected": "O/E",
+    "slope": "Calibration slope",
+    "brier": "Brier score",
+}
 CALIBRATION_HELP = (
     "On the diagonal, predicted risks are right. Where the curve runs above it they are too low, "
     "and below it too high. The band is a 95% interval; the bars show where the patients are."
@@ -73,7 +79,7 @@ def group_table(groups: Mapping[str, HorizonScores]) -> pd.DataFrame:
             "Events by the horizon": f"{scores.events:,}",
             "Observed risk": _percent(scores.observed),
             "Predicted risk": _percent(Estimate(scores.expected)),
-            **{HORIZON_MEASURES[key].name: _brief(scores.measures[key]) for key in GROUP_MEASURES},
+            **{name: _brief(scores.measures[key]) for key, name in GROUP_MEASURES.items()},
         }
         for label, scores in groups.items()
     )
@@ -115,6 +121,11 @@ def on_average(scores: HorizonScores, when: str, event_name: str, model: str = M
     if ratio.low <= 1 <= ratio.high:
         return f"{words} That is within what chance allows."
     return f"{words} Its risks are too {'low' if ratio.low > 1 else 'high'} on average."
+
+
+def unbroken(cell: str) -> str:
+    """A cell whose interval stays on one line, under its estimate if need be."""
+    return re.sub(r"(?<=\d) to (?=-?[\d.,]+\)$)", "\u00a0to\u00a0", cell)
 
 
 def scores_json(scores: HorizonScores) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from consurv.evaluation.calibration import CalibrationCurve
+from consurv.evaluation.comparison import Comparison
 from consurv.evaluation.curves import Curves
-from consurv.evaluation.estimate import Estimate
 from consurv.evaluation.net_benefit import DecisionCurve
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import Split, split_column
@@ -22,14 +22,12 @@ class GridCurve:
     """A group's observed and mean predicted survival at round times."""
 
     label: str
-    patients: int
     times: tuple[float, ...]
     predicted: tuple[float, ...]
     observed_times: tuple[float, ...]  # those of `times` that are `SMALLEST_CELL` events apart
     observed: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
-    distance: Estimate
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,12 @@ class MapCell:
     row: int
     patients: int
     risk: float  # their mean predicted risk
+
+
+@dataclass(frozen=True)
+class BinnedMap:
+    across: int  # cells along each side
+    cells: tuple[MapCell, ...]
 
 
 def grid_curves(
@@ -54,26 +58,47 @@ def grid_curves(
     for group, mask in zip(groups, split.members().values(), strict=True):
         if not is_publishable(group.patients, group.events):
             continue
-        passed = np.searchsorted(np.sort(time[mask & event]), group.times, side="right")
-        kept: list[int] = []
-        for index in range(0, len(passed), 2):
-            if passed[index] - (passed[kept[-1]] if kept else 0) >= SMALLEST_CELL:
-                kept.append(index)
+        kept = _events_apart(group.times, time[mask & event])
+        observed, low, high = (
+            _rounded(np.r_[1, line[kept]]) for line in (group.observed, group.low, group.high)
+        )
         published.append(
             GridCurve(
-                group.label,
-                group.patients,
-                tuple(group.times.tolist()),
-                _rounded(group.predicted[MAIN]),
-                (0.0, *group.times[kept].tolist()),
-                *(
-                    _rounded(np.r_[1, line[kept]])
-                    for line in (group.observed, group.low, group.high)
-                ),
-                group.distance[MAIN],  # type: ignore[call-arg]
+                label=group.label,
+                times=tuple(group.times.tolist()),
+                predicted=_rounded(group.predicted[MAIN]),
+                observed_times=(0.0, *group.times[kept].tolist()),
+                observed=observed,
+                low=low,
+                high=high,
             )
         )
     return tuple(published)
+
+
+def coarse_brier(comparison: Comparison, event_times: np.ndarray) -> Comparison:
+    """The Brier score also steps at every event, so it is thinned like a Kaplan-Meier curve."""
+    kept = _events_apart(np.array(comparison.brier_times), event_times)
+
+    def thinned(line: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(line[index] for index in kept) if line else ()
+
+    return replace(
+        comparison,
+        methods=tuple(replace(one, brier=thinned(one.brier)) for one in comparison.methods),
+        brier_times=thinned(comparison.brier_times),
+        kaplan_meier_brier=thinned(comparison.kaplan_meier_brier),
+    )
+
+
+def _events_apart(times: np.ndarray, event_times: np.ndarray) -> list[int]:
+    """Positions in `times` with at least `SMALLEST_CELL` events since the one before."""
+    passed = np.searchsorted(np.sort(event_times), times, side="right")
+    kept: list[int] = []
+    for index in range(0, len(times), 2):
+        if passed[index] - (passed[kept[-1]] if kept else 0) >= SMALLEST_CELL:
+            kept.append(index)
+    return kept
 
 
 def is_publishable(patients: int, events: int) -> bool:
@@ -83,23 +108,27 @@ def is_publishable(patients: int, events: int) -> bool:
 def risk_groups(risk: np.ndarray) -> Split:
     """Thirds of predicted risk, or halves in a small cohort, named without their cut points."""
     thirds = len(risk) >= 4 * TINY_GROUP
-    split = split_column(risk, 3 if thirds else 2)
+    cuts = np.quantile(risk, [1 / 3, 2 / 3] if thirds else [1 / 2])
+    split = split_column(risk, cuts=cuts.tolist())
     names = {2: ("Lower risk", "Higher risk"), 3: ("Lowest risk", "Middle risk", "Highest risk")}
-    count = len(split.labels)
-    return Split(names.get(count, tuple(f"Risk group {i + 1}" for i in range(count))), split.codes)
+    sizes = np.bincount(split.codes)
+    words = names.get(len(sizes), ("All patients",))
+    labels = (f"{name} (n = {size:,})" for name, size in zip(words, sizes, strict=True))
+    return Split(tuple(labels), split.codes)
 
 
-def binned_map(xy: np.ndarray, risk: np.ndarray, frame: np.ndarray) -> tuple[MapCell, ...]:
-    """Square cells laid over the points of `frame`. Cells with few patients are left out."""
-    across = int(np.clip(np.sqrt(len(xy) / SMALLEST_CELL), 3, MOST_CELLS_ACROSS))
-    corner, side = frame.min(axis=0), float(np.ptp(frame, axis=0).max()) / across or 1.0
-    places = np.clip((xy - corner) // side, 0, across - 1).astype(int)
+def binned_map(xy: np.ndarray, risk: np.ndarray, frame: np.ndarray) -> BinnedMap:
+    """A grid laid over the points of `frame`. Cells with few patients are left out."""
+    across = int(np.clip(np.sqrt(len(xy) / (1.5 * SMALLEST_CELL)), 3, MOST_CELLS_ACROSS))
+    sides = np.maximum(np.ptp(frame, axis=0), 1e-9) / across
+    places = np.clip((xy - frame.min(axis=0)) // sides, 0, across - 1).astype(int)
     codes = places[:, 0] * across + places[:, 1]
     counts, sums = np.bincount(codes), np.bincount(codes, risk)
-    return tuple(
+    cells = (
         MapCell(*divmod(code, across), int(counts[code]), float(f"{sums[code] / counts[code]:.2g}"))
         for code in np.flatnonzero(counts >= SMALLEST_CELL).tolist()
     )
+    return BinnedMap(across, tuple(cells))
 
 
 def without_extremes(scores: HorizonScores) -> HorizonScores:
@@ -111,7 +140,7 @@ def without_extremes(scores: HorizonScores) -> HorizonScores:
     calibration = decision = None
     if curve := scores.calibration:
         low, high = max(edges[first], curve.predicted[0]), min(edges[last + 1], curve.predicted[-1])
-        step = 10.0 ** np.floor(np.log10(max(high - low, 1e-6) / 5))
+        step = 10.0 ** np.floor(np.log10(max(high - low, 1e-6) / 15))
         grid = np.arange(np.floor(low / step) + 1, np.ceil(high / step)) * step
         lines = (
             np.interp(grid, curve.predicted, y) for y in (curve.observed, curve.low, curve.high)

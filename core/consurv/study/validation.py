@@ -59,7 +59,7 @@ class Validation:
     external: dict[str, HorizonScores]
     verdict: str
     risk_groups: tuple[aggregates.GridCurve, ...]
-    map_cells: tuple[aggregates.MapCell, ...]
+    map: aggregates.BinnedMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +86,22 @@ def match_second_cohort(
     mapping = mapping or Mapping()
     cohort = match_cohort(table, choices, study.reading, mapping)
     scale = reconcile(study, cohort.time, cohort.event, cohort.reading.outcome.unit, study_unit)
-    cohort = replace(cohort, time=scale.convert(cohort.time))
+    rows = _study_rows(study, cohort, scale)
+    return SecondCohort(replace(cohort, time=scale.convert(cohort.time)), rows, mapping, scale)
+
+
+def _study_rows(study: Cohort, cohort: Cohort, scale: TimeScale) -> np.ndarray:
+    """`cohort` is still in its own unit."""
+    if scale.factor != 1:  # a converted time was probably rounded, so round the study's alike
+        exact = (n for n in range(6) if np.allclose(cohort.time.round(n), cohort.time, 0, 1e-9))
+        study = replace(study, time=np.round(study.time / scale.factor, next(exact, 12)))
     ids = cohort.ids if cohort.reading.choices.id else None
     rows = find_in_study(study, cohort.predictors, ids, (cohort.time, cohort.event))
-    return SecondCohort(cohort, rows, mapping, scale)
+    # Patients whose follow-up has been updated keep only their predictors. A few such matches
+    # could be chance; many are not.
+    alike = find_in_study(study, cohort.predictors)
+    more = (rows == NOT_FOUND) & (alike != NOT_FOUND)
+    return np.where(more, alike, rows) if more.sum() >= max(5, 0.02 * len(cohort)) else rows
 
 
 def new_patients(second: SecondCohort) -> Cohort:
@@ -173,7 +185,7 @@ def validate(study: Study, second: SecondCohort, horizon: float) -> Validated:
         risk_groups=aggregates.grid_curves(
             time, event, aggregates.risk_groups(risk), curves[MAIN], horizon, unit
         ),
-        map_cells=aggregates.binned_map(xy, risk[placed], own_map.xy),
+        map=aggregates.binned_map(xy, risk[placed], own_map.xy),
     )
     return Validated(validation, cohort, curves, risk, placed, xy)
 
@@ -202,7 +214,7 @@ def _predictor_notices(cohort: Cohort, unfamiliar: list[differences.Unfamiliar])
     common = [one for one in unfamiliar if one.patients >= 0.2 * len(cohort)]
     known = cohort.predictors.count()
     cases = {
-        "Many patients have levels of {} that the study never saw, which count as blank. If these "
+        "Many patients have levels of {} that the study never saw, which tell the model nothing. If these "
         "are other spellings of the study's levels, map them.": [
             o.name for o in common if o.levels
         ],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from consurv.study.aggregates import GridCurve, MapCell
+from consurv.study.aggregates import BinnedMap, GridCurve
 from consurv_dashboard.figures import theme
 from consurv_dashboard.figures.survival import survival_figure
 from consurv_dashboard.text import plot_label
@@ -20,7 +20,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
     figure = survival_figure(axis, "Patients without the event", 400)
     hover = f"%{{y:.1%}} at %{{x:,.3~r}} {axis.label}"
     for index, group in enumerate(groups):
-        label, colour = plot_label(f"{group.label} (n = {group.patients:,})"), theme.colour(index)
+        label, colour = plot_label(group.label), theme.colour(index)
         x = [axis.scale(time) for time in group.observed_times]
         figure.add_scatter(
             x=[*x, *reversed(x)],
@@ -55,17 +55,15 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
     return figure
 
 
-def binned_map_figure(cells: Sequence[MapCell], when: str) -> go.Figure:
-    """A square a cell, coloured by its patients' mean predicted risk."""
-    columns = range(min(c.column for c in cells), max(c.column for c in cells) + 1)
-    rows = range(min(c.row for c in cells), max(c.row for c in cells) + 1)
-    at = {(cell.column, cell.row): cell for cell in cells}
-    grid = [[at.get((column, row)) for column in columns] for row in rows]
+def binned_map_figure(binned: BinnedMap, when: str) -> go.Figure:
+    """Cells coloured by their patients' mean predicted risk."""
+    at, side = {(cell.column, cell.row): cell for cell in binned.cells}, range(binned.across)
+    grid = [[at.get((column, row)) for column in side] for row in side]
     bare = {"showticklabels": False, "ticks": "", "showgrid": False}
     figure = theme.new_figure(
         400,
         xaxis={**bare, "title": {"text": "UMAP 1"}},
-        yaxis={**bare, "title": {"text": "UMAP 2"}, "scaleanchor": "x"},
+        yaxis={**bare, "title": {"text": "UMAP 2"}},
     )
     return figure.add_heatmap(
         z=[[cell and cell.risk for cell in row] for row in grid],

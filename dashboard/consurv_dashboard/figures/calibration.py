@@ -36,7 +36,7 @@ def calibration_figure(models: Mapping[str, HorizonScores], when: str) -> go.Fig
         480,
         xaxis={**share, "title": {"text": f"Predicted risk by {plot_label(when)}"}, "anchor": "y2"},
         yaxis={**share, "title": {"text": "Observed risk"}, "domain": [0.2, 1]},
-        yaxis2={"title": {"text": "Patients"}, "domain": [0, 0.14], "nticks": 2, "showgrid": False},
+        yaxis2={"title": {"text": "Patients"}, "domain": [0, 0.14], "nticks": 3, "showgrid": False},
         bargap=0.1,
     )
     figure.add_scatter(

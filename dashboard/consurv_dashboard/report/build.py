@@ -57,6 +57,7 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
     when = duration(study.horizon, unit)
     validations, problems = load_validations(folder, study.id)
     own_map = study.maps[MAIN]
+    brier = aggregates.coarse_brier(study.comparison, cohort.time[cohort.event])
     risk_groups = aggregates.grid_curves(
         cohort.time,
         cohort.event,
@@ -86,7 +87,7 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
         excluded=_excluded(reading.excluded),
         methods=prose.methods(study, when),
         method_table=method_table(study.comparison, study.methods, short=True),
-        brier=_plot(brier_figure(study.comparison, theme.time_axis(unit, study.horizon)), 340),
+        brier=_plot(brier_figure(brier, theme.time_axis(unit, study.horizon)), 340),
         measures=score_tables.measure_table(study.scores),
         plots=_horizon_plots(study.scores, when),
         concordance=own_map.concordance,
@@ -96,7 +97,7 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
         validations=[_validation(one, reading.outcome.event_name) for one in validations],
         problems=problems,
         limits=prose.limits(study, validations),
-        commands=prose.commands(study, validations),
+        commands=prose.commands(study, validations, by),
         tripod=tripod_table(bool(validations), has_subgroups),
     )
 
@@ -114,9 +115,13 @@ def _column_groups(study: Study, name: str) -> ColumnGroups:
     }
     unit, wrong = cohort.reading.outcome.unit, performance.misjudged(shown)
     curves = aggregates.grid_curves(time, event, split, study.methods[MAIN].curves, horizon, unit)
+    table = score_tables.group_table(shown)
+    if 0 < len(shown) < len(groups):  # or subtraction would give back what is withheld
+        table["Patients"] = [cohort_tables.about(one.patients) for one in shown.values()]
+        table["Events by the horizon"] = [cohort_tables.about(one.events) for one in shown.values()]
     return ColumnGroups(
         name,
-        score_tables.group_table(shown),
+        table,
         len(groups) - len(shown),
         score_tables.misjudged_text(wrong, MAIN) if wrong else None,
         _curves([curve for curve in curves if curve.label in shown], unit),
@@ -144,7 +149,7 @@ def _validation(validation: Validation, event_name: str) -> dict[str, Any]:
         ],
         "plots": _horizon_plots(validation.external, when),
         "risk_groups": _curves(validation.risk_groups, validation.unit),
-        "map": _map(validation.map_cells, when),
+        "map": _map(validation.map, when),
     }
 
 
@@ -169,8 +174,8 @@ def _curves(groups: Sequence[aggregates.GridCurve], unit: str | None) -> dict[st
     return _plot(grid_curves_figure(groups, unit), 340) if groups else None
 
 
-def _map(cells: Sequence[aggregates.MapCell], when: str) -> dict[str, Any] | None:
-    return _plot(binned_map_figure(cells, when), 340) if cells else None
+def _map(binned: aggregates.BinnedMap, when: str) -> dict[str, Any] | None:
+    return _plot(binned_map_figure(binned, when), 380) if binned.cells else None
 
 
 def _plot(figure: go.Figure, height: int) -> dict[str, Any]:
@@ -187,6 +192,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["thousands"] = "{:,}".format
+    environment.filters["unbroken"] = score_tables.unbroken
     environment.globals.update(
         plotly=get_plotlyjs(),
         plot_config=theme.plot_config(),

@@ -58,7 +58,7 @@ def methods(study: Study, when: str) -> list[str]:
 
 
 def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
-    cohort = study.cohort
+    cohort, put_back = study.cohort, study.cohort.reading.choices.include
     found = [
         None
         if validations
@@ -66,9 +66,9 @@ def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
         "in patients like these, not at another hospital or in another decade.",
         competing_caveat(cohort.reading.outcome),
         few_events_warning(cohort),
-        f"Columns that are left out by default were put back: {listed(cohort.reading.choices.include)}. "
+        f"Columns that are left out by default were put back: {listed(put_back)}. "
         "If one was not known at the start of follow-up, the performance is overstated."
-        if cohort.reading.choices.include
+        if put_back
         else None,
         "Every predictor is assumed to be known at the start of follow-up, and censoring to be "
         "unrelated to prognosis. The data cannot prove either.",
@@ -84,7 +84,7 @@ def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
     return [limit for limit in found if limit]
 
 
-def commands(study: Study, validations: Sequence[Validation]) -> list[str]:
+def commands(study: Study, validations: Sequence[Validation], by: Sequence[str]) -> list[str]:
     """Shell lines that rebuild the study, its validations and this report."""
     reading = study.cohort.reading
     settings = as_settings_options(replace(study.settings, horizon=study.horizon))
@@ -95,7 +95,8 @@ def commands(study: Study, validations: Sequence[Validation]) -> list[str]:
     for validation in validations:
         options = validation_options(validation, study_has_unit=bool(reading.outcome.unit))
         lines.append(["validate", "study", _as_argument(validation.reading.file_name), *options])
-    lines.append(["report", "study", "--out", "report.html"])
+    splits = (part for name in by for part in ("--by", name))
+    lines.append(["report", "study", *splits, "--out", "report.html"])
     lines.append(["export-model", "study", "--out", "model.consurv"])
     return [shlex.join(["consurv", *line]) for line in lines]
 

@@ -41,7 +41,7 @@ def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> 
 
 def show_measures(columns: Mapping[str, HorizonScores], name: str) -> None:
     table = score_tables.measure_table(columns)
-    table = table.map(lambda cell: _unbroken(markdown(cell))).rename(columns=markdown)
+    table = table.map(lambda cell: score_tables.unbroken(markdown(cell))).rename(columns=markdown)
     table["Measure"] = [
         f"**{measure.plain}** ({measure.name})  \n:small[:gray[{measure.how_to_read}]]"
         for measure in HORIZON_MEASURES.values()
@@ -81,8 +81,3 @@ def show_groups(groups: Mapping[str, HorizonScores], name: str, model: str = MAI
     )
     if reasons := score_tables.group_reasons(groups):
         st.caption(markdown(reasons))
-
-
-def _unbroken(cell: str) -> str:
-    """An interval stays on one line, under its estimate if need be."""
-    return cell.replace(" to ", "\u00a0to\u00a0") if cell.endswith(")") and len(cell) < 40 else cell

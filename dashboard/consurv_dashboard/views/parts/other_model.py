@@ -71,7 +71,8 @@ def _show_scores(draft: Draft, scored: ScoredColumn, study: Study | None) -> Non
             lacking = error.prompt if isinstance(error, Question) else str(error)
     when = duration(scores.horizon, outcome.unit)
     with st.container(border=True):
-        st.markdown(f"**{count(scores.patients, 'patient')}**, {count(scores.events, 'event')}.")
+        size = f"**{count(scores.patients, 'patient')}**, {count(scores.events, 'event')}"
+        st.markdown(f"{size} by {markdown(when)}.")
         for model, own in models.items():
             st.markdown(markdown(on_average(own, when, outcome.event_name, model)))
         if lacking:

@@ -111,12 +111,14 @@ def _ask_columns(draft: Draft, reading: Reading, mapping: Mapping) -> bool:
     with st.expander("Match the columns" if at_work else f"{found} by name", expanded=at_work):
         if at_work:
             st.caption(f"{found}.")
-        others = [name for name in sources if sources[name] and name not in mapping.columns]
-        asked = {*mapping.columns, *lacking[:MOST_ASKED]}
-        if not at_work or len(sources) <= MOST_ASKED // 3:
-            asked |= set(others[:MOST_ASKED])
+        asked = {*mapping.columns, *lacking[:MOST_ASKED], *list(sources)[:MOST_ASKED]}
         cells = st.columns(4)
-        for index, name in enumerate(name for name in sources if name in asked):
+        # Those that needed the user come first, and keep their place once they are answered.
+        in_order = sorted(
+            (name for name in sources if name in asked),
+            key=lambda name: bool(sources[name]) and name not in mapping.columns,
+        )
+        for index, name in enumerate(in_order):
             cells[index % 4].selectbox(
                 markdown(name),
                 list(table.frame.columns),
@@ -150,7 +152,9 @@ def _ask_levels(draft: Draft, choices: Choices, reading: Reading, mapping: Mappi
             now, change = mapping.levels.get(name, {}).get(value), partial(choose, name, value)
             if levels[name]:
                 bound = draft.bound(f"level-{name}-{value}", now, change)
-                cell.selectbox(label, levels[name], None, placeholder="Treat as blank", **bound)
+                cell.selectbox(
+                    label, levels[name], None, placeholder="None of the study's", **bound
+                )
             else:
                 bound = draft.bound(f"number-{name}-{value}", now and float(now), change)
                 cell.number_input(

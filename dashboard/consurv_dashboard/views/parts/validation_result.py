@@ -40,7 +40,7 @@ def show_validation(study: Study, validation: Validation, patients: Validated | 
                 f"against {validation.internal[MAIN].harrell_c.text()} in the study."
             )
         st.markdown(markdown(" ".join(lines)))
-        st.caption(markdown(f"Over the whole follow-up: {validation.verdict}"))
+        st.caption(markdown(f"Against the better Cox model here: {validation.verdict}"))
     measures.show_notices([*validation.notices, competing_caveat(outcome)])
 
     names = ["Measures", "How the cohorts differ", "Subgroups", "Map"]
@@ -63,9 +63,8 @@ def _show_measures(validation: Validation, when: str) -> None:
     st.caption("Internal is the study's own cohort, held out. External is the second cohort.")
     shown = [MAIN]
     if rivals := [name for name in validation.external if name != MAIN]:
-        shown.append(
-            st.segmented_control("Beside ConSurv", rivals, default=rivals[0], required=True)
-        )
+        best = min(rivals, key=lambda name: validation.external[name].brier.value or 1)
+        shown.append(st.segmented_control("Beside ConSurv", rivals, default=best, required=True))
     measures.show_measures(internal_and_external(validation, *shown), "external measures")
 
 
@@ -84,7 +83,7 @@ def _show_differences(validation: Validation) -> None:
         st.markdown("**Values that the study never saw**")
         if validation.unfamiliar:
             show_table(unfamiliar_table(validation), "unfamiliar values")
-            st.caption("These patients are kept. An unseen level counts as blank.")
+            st.caption("These patients are kept. An unseen level tells the model nothing.")
         else:
             st.caption("None: every level is known, and every number within the study's range.")
     with right:
@@ -120,8 +119,8 @@ def _show_subgroups(validation: Validation, patients: Validated | None, when: st
 
 def _show_map(study: Study, validation: Validation, patients: Validated | None, when: str) -> None:
     if patients is None:
-        if validation.map_cells:
-            show_figure(binned_map_figure(validation.map_cells, when), "external map")
+        if validation.map.cells:
+            show_figure(binned_map_figure(validation.map, when), "external map")
             st.caption("Where the second cohort lies on the study's map, in cells of 5 or more.")
         st.info(NOT_KEPT.format("see each of them on the map"))
         return
