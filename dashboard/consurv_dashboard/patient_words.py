@@ -146,7 +146,8 @@ def unknown_sentence(patient: Patient) -> str | None:
     if not unknown:
         return None
     return (
-        f"Unknown: {listed(unknown, most=4)} ({len(unknown):,} of {patient.values.shape[1]:,} predictors). "
+        f"Unknown: {listed(unknown, most=4)} "
+        f"({len(unknown):,} of {count(patient.values.shape[1], 'predictor')}). "
         "The model reads an unknown value as it read the cohort's blanks in that column, or as "
         "average where there were none."
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from consurv.methods import MAIN
@@ -13,6 +13,7 @@ from consurv.study.predict import time_caveat
 from consurv_dashboard import patient_words as words
 from consurv_dashboard.figures import icons
 from consurv_dashboard.figures.patient import curve_figure, waterfall_figure
+from consurv_dashboard.resources import PACKAGE
 
 # As much as one page of A4 or Letter holds.
 MOST_VALUES = 30
@@ -21,7 +22,7 @@ MOST_TIMES = 9
 FIGURE_HEIGHT = 235
 
 _TEMPLATES = Environment(
-    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    loader=FileSystemLoader(PACKAGE), autoescape=True, undefined=StrictUndefined
 )
 
 
@@ -32,7 +33,7 @@ def printout(case: Consultation, times: Sequence[float]) -> bytes:
         names = case.effects.index[:MOST_VALUES]
     curve = curve_figure(case).update_layout(margin={"l": 45, "r": 15, "t": 5}, showlegend=False)
     reasons = waterfall_figure(case, MOST_STEPS).update_layout(margin={"r": 20, "t": 0, "b": 35})
-    page = _TEMPLATES.get_template("summary.html").render(
+    page = _TEMPLATES.get_template("printout/summary.html").render(
         case=case,
         words=words,
         icons=icons,

@@ -40,7 +40,7 @@ def value_field(predictor: Predictor, value: Value, key: str) -> Value:
         st.session_state[key] = value  # a field that is given a value cannot be emptied
     span = f"{value_text(predictor.low)} to {value_text(predictor.high)}"
     return st.number_input(
-        f"{label} :gray[({markdown(span)})]",
+        f"{label} ({span})",
         value=None,
         step=1.0,
         format="%g",
