@@ -38,6 +38,7 @@ AS_SAVED = {
     "decimal commas": CONTINENTAL,
     "thousands points": CONTINENTAL.replace("1200", "1.200"),
     "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "currency": CLEAN.replace("1200", '"$1,200"'),
     "separator line": "sep=;\n" + CONTINENTAL,
     "Windows lines": CLEAN.replace("\n", "\r\n"),
     "Mac lines": CLEAN.replace("\n", "\r"),

@@ -106,7 +106,7 @@ def _written_numbers(levels: pa.Array, codes: np.ndarray) -> _Typed | None:
     """Numbers with a decimal comma, thousands separators, or words for "unknown" among them."""
     text = _blanked(levels, _NO_NUMBER)
     filled = text.drop_null()
-    if not len(filled) or not pc.all(pc.match_substring_regex(filled, r"^[-+−.,\d]")).as_py():
+    if not len(filled) or not pc.all(pc.match_substring_regex(filled, r"^[-+−.,$€£\d]")).as_py():
         return None
     readings = {mark: parse_numbers(text, mark) for mark in ".,"}
     fits = {m: n for m, n in readings.items() if np.isfinite(n).sum() == len(filled)}

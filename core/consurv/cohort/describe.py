@@ -30,8 +30,10 @@ def duration_in_words(value: float | None, unit: str | None) -> str:
 def read_back(cohort: Cohort) -> str:
     """The outcome in a sentence, for the user to check against what they know of the cohort."""
     choices, outcome = cohort.reading.choices, cohort.reading.outcome
-    if choices.event:
-        rule = f"{choices.event} = {listed(choices.event_values, 'or') or 'no value yet'}"
+    if choices.event_values:
+        rule = f"{choices.event} = {listed(choices.event_values, 'or')}"
+    elif choices.event:
+        rule = f"{choices.event} shows none"
     else:
         rule = f"a value in {choices.event_date or choices.event_time}"
     if outcome.event_name != "the event":

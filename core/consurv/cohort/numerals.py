@@ -27,7 +27,7 @@ _BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\+$")
 
 def _pattern(decimal: str, group: str) -> str:
     whole = rf"(\d+|[1-9]\d{{0,2}}(({group}|{_SPACES})\d{{3}})+)"
-    return rf"^[-+−]?({whole}({decimal}\d*)?|{decimal}\d+)([eE][-+]?\d+)?\s?%?$"
+    return rf"^[-+−]?[$€£]?({whole}({decimal}\d*)?|{decimal}\d+)([eE][-+]?\d+)?\s?[%€]?$"
 
 
 _PATTERNS = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}

@@ -50,6 +50,8 @@ def select_patients(table: Table, choices: Choices) -> Selection:
     check_form(choices)
     require_one_endpoint(table, proposal, chosen)
 
+    if choices.event_values and not choices.event:
+        raise InputError("An event value needs the status column that holds it (--event).")
     frame = share_outcome(frame, choices)
     status = None
     if choices.event:
@@ -128,8 +130,10 @@ def _outcome(
         endpoint = None  # the name no longer says what the chosen values mean
     event_name = (choices.event_name or "").strip() or names.event_name_of(endpoint or _UNNAMED)
 
-    if status:
-        values = listed(map(quoted, status.event_values), "or") or "an event value"
+    if status and not status.event_values:
+        event = f"{quoted(str(choices.event))} shows no event"
+    elif status:
+        values = listed(map(quoted, status.event_values), "or")
         event = f"the event is {quoted(str(choices.event))} = {values}"
     else:
         event = f"a value in {quoted(str(choices.event_date or choices.event_time))} is the event"

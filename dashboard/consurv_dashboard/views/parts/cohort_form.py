@@ -114,7 +114,7 @@ def _set_column(draft: Draft, field: str, column: str | None) -> None:
     if field == "time" and before.time:
         draft.change(unit=None)
     # A status that was only proposed follows the time.
-    if field == "event" or (field == "time" and not before.event):
+    if field == "event" or (field in ("time", "event_date", "event_time") and not before.event):
         draft.change(event_values=(), event_name=None)
 
 
