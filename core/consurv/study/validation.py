@@ -212,14 +212,14 @@ def _overlap_notice(in_both: int) -> str | None:
 def _predictor_notices(cohort: Cohort, unfamiliar: list[differences.Unfamiliar]) -> list[str]:
     """What is common enough to bend the result. Every case is counted in `unfamiliar`."""
     common = [one for one in unfamiliar if one.patients >= 0.2 * len(cohort)]
+    unseen = [one.name for one in common if one.levels]
+    outside = [one.name for one in common if not one.levels]
     known = cohort.predictors.count()
     cases = {
-        "Many patients have levels of {} that the study never saw, which tell the model nothing. If these "
-        "are other spellings of the study's levels, map them.": [
-            o.name for o in common if o.levels
-        ],
+        "Many patients have levels of {} that the study never saw, which tell the model nothing. "
+        "If these are other spellings of the study's levels, map them.": unseen,
         "Many patients have values of {} outside the study's range. Check that both files use "
-        "the same units and codes.": [one.name for one in common if not one.levels],
+        "the same units and codes.": outside,
         "No patient of the file has a value for {}.": list(known.index[known == 0]),
     }
     return [words.format(listed(map(quoted, names))) for words, names in cases.items() if names]

@@ -76,7 +76,7 @@ def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
         if cohort.predictors.isna().any(axis=None)
         else None,
         "Intervals for a single model treat its predictions as fixed. They leave out the "
-        "variation of training, and are too narrow in cohorts of a few hundred.",
+        "variation of training, so they can be somewhat too narrow.",
         "If other predictors, settings or seeds were tried and this study was picked for its "
         "results, those results are optimistic.",
         "The model predicts; it does not explain. It cannot say what a treatment would do.",
