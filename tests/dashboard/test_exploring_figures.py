@@ -38,7 +38,7 @@ def groups(levels=("a", "b"), **options):
 
 @pytest.mark.parametrize("size", [300, 9000])
 def test_every_patient_is_drawn_once_and_a_click_finds_them(size):
-    xy, time, event = points(size)
+    xy, time, _ = points(size)
     colouring = colourings.by_group(split_column(time), "time")
     figure = map_figure(xy, colouring, [Marks("One", xy[0])], hover=True)
     drawn = [(n, trace) for n, trace in enumerate(figure.data) if trace.customdata is not None]

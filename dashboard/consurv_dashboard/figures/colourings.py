@@ -9,6 +9,8 @@ from consurv_dashboard.figures import theme
 from consurv_dashboard.text import plot_label
 
 FAINT = "#b4bec9"
+# Enough for eight groups and the blanks, each with a character that looks like it.
+_SHAPES = dict(zip((*theme.SYMBOLS[:7], "x", "triangle-right"), "●■◆▲▼★✚✕►", strict=True))
 DIVERGING = ((0, theme.PALETTE[0]), (0.5, "#d9dde2"), (1, theme.PALETTE[1]))
 
 
@@ -95,7 +97,7 @@ def by_group(split: Split, title: str) -> Colouring:
     layers = tuple(
         Layer(label, members, "circle-open", FAINT, backdrop=True)
         if label == BLANK
-        else Layer(label, members, theme.symbol(index), theme.colour(index))
+        else Layer(label, members, group_symbol(index), theme.colour(index))
         for index, (label, members) in enumerate(split.members().items())
     )
     return Colouring(short_label(title, 60), layers)
@@ -109,6 +111,15 @@ def _bulk(values: np.ndarray) -> tuple[float, float]:
     if low == high:
         low, high = values.min(), values.max()
     return float(low), float(high if high > low else low + 1)
+
+
+def group_symbol(index: int) -> str:
+    return list(_SHAPES)[index % len(_SHAPES)]
+
+
+def group_glyph(index: int) -> str:
+    """The group's symbol in its colour, for use inside a label."""
+    return f'<span style="color:{theme.colour(index)}">{_SHAPES[group_symbol(index)]}</span>'
 
 
 def short_label(text: str, most: int = 36) -> str:

@@ -111,8 +111,9 @@ def maps_figure(maps: Mapping[str, PatientMap], unit: str | None) -> go.Figure:
         alone = map_figure(one.xy[some], colouring, height=panel)
         if not index:  # the first map's scale and legend serve all
             figure.update_layout(
-                alone.layout, height=inside + 50, margin={"t": 40, "b": 10, "l": 5}
+                alone.layout, height=inside + 70, margin={"t": 60, "b": 10, "l": 5}
             )
+            figure.layout.legend.y = 1 - 15 / inside
             figure.layout.coloraxis.colorbar.update(lenmode="pixels", len=panel)
         n = str(index + 1) if index else ""
         row, column = divmod(index, 2)
@@ -167,7 +168,7 @@ def _frame(colouring: Colouring, height: int) -> go.Figure:
             "colorbar": bar | {"thickness": 12, "outlinewidth": 0},
         }
     else:
-        figure.layout.legend.title = {"text": colouring.title}
+        figure.layout.legend.title = {"text": colouring.title, "side": "top"}
     return figure
 
 

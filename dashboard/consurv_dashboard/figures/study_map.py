@@ -58,6 +58,11 @@ def patient_lines(study: Study, rows: np.ndarray) -> list[str]:
     times, risks = axis.scale(cohort.time[rows]).tolist(), study.held_out_risk()[rows].tolist()
     return [
         f"{'Event' if event else 'Censored'} at {number(time)} {axis.unit or 'time units'}; "
-        f"{risk:.0%} risk at {when}"
+        f"{_percent(risk)} risk at {when}"
         for event, time, risk in zip(cohort.event[rows], times, risks, strict=True)
     ]
+
+
+def _percent(risk: float) -> str:
+    """No prediction is a certainty."""
+    return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{risk:.0%}"

@@ -1,6 +1,7 @@
 """Each group's Kaplan-Meier curve against its mean predicted curves, with an at-risk table."""
 
 import math
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from consurv.evaluation.curves import Curves
 from consurv.evaluation.splits import Split
 from consurv.evaluation.subgroups import Subgroup, Subgroups, subgroup_curves
 from consurv_dashboard.figures import theme
-from consurv_dashboard.figures.colourings import short_label
+from consurv_dashboard.figures.colourings import group_glyph, group_symbol, short_label
 from consurv_dashboard.figures.embedding import above_left
 from consurv_dashboard.figures.theme import TimeAxis
 from consurv_dashboard.text import count, plot_label
@@ -64,28 +65,36 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
     """All groups on one pair of axes: a colour and a shape for each, a dash for each method."""
     groups, ticks = drawn.subgroups.groups, drawn.subgroups.at_risk_times
     table = ROW_HEIGHT * len(groups)
-    inside = PLOT_HEIGHT + 75 + table
+    # Room for the legend is kept at the top, since a long one would squeeze the table's rows.
+    above = 70 + 16 * len(groups) * (sum(len(group.label) for group in groups) > 60)
+    inside = PLOT_HEIGHT + 85 + table
     figure = theme.new_figure(
-        inside + 85,
+        inside + above + 10,
         xaxis=_time_axis(drawn) | {"title": {"text": drawn.axis.title}},
         yaxis=_share_axis(drawn) | {"domain": [1 - PLOT_HEIGHT / inside, 1]},
         yaxis2={
             "domain": [0, table / inside],
             "range": [len(groups) - 0.5, -0.5],
             "tickvals": list(range(len(groups))),
-            "ticktext": [short_label(group.label, 22) for group in groups],
+            "ticktext": [
+                f"{short_label(g.label, 18)} {group_glyph(i)} " for i, g in enumerate(groups)
+            ],
             "ticks": "",
             "showgrid": False,
             "showline": False,
             "fixedrange": True,
         },
-        legend={"title": {"text": short_label(title)}, "y": 1.0, "tracegroupgap": 0},
+        legend={
+            "title": {"text": short_label(title, 48), "side": "top"},
+            "y": 1.0,
+            "tracegroupgap": 0,
+        },
         legend2=_line_legend(inside),
-        margin={"t": 75, "b": 10},
+        margin={"t": above, "b": 10},
     )
     traces = []
     for index, group in enumerate(groups):
-        colour, symbol = theme.colour(index), theme.symbol(index)
+        colour, symbol = theme.colour(index), group_symbol(index)
         shared = {"legendgroup": str(index), "showlegend": False}
         traces += _observed(group, drawn.axis, colour, bands, shared)
         for order, method in enumerate(drawn.methods):
@@ -95,7 +104,7 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
             go.Scatter(
                 x=[None],
                 y=[None],
-                name=short_label(group.label) + (" (tiny group)" if group.tiny else ""),
+                name=short_label(group.label, 42) + (" (tiny)" if group.tiny else ""),
                 legendgroup=str(index),
                 line={"color": colour},
                 marker={"symbol": symbol, "size": 8},
@@ -117,14 +126,16 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
     groups, ticks = drawn.subgroups.groups, drawn.subgroups.at_risk_times
     columns = min(columns, len(groups))
     rows = math.ceil(len(groups) / columns)
-    inside = rows * (PANEL_HEIGHT + 90)
+    names = [textwrap.wrap(group.label, 24, max_lines=2, placeholder="…") for group in groups]
+    above = 30 + 19 * max(map(len, names))
+    inside = rows * (PANEL_HEIGHT + above + 60)
     figure = theme.new_figure(inside + 60, margin={"t": 50, "b": 10}, legend={"y": 1.0})
     colours = [theme.colour(order) for order in range(len(drawn.methods))]
     traces = _line_keys(drawn.methods, colours)
     for index, group in enumerate(groups):
         row, column = divmod(index, columns)
         n = str(index + 1) if index else ""
-        top, left = 1 - row / rows - 35 / inside, column * 1.04 / columns
+        top, left = 1 - row / rows - above / inside, column * 1.04 / columns
         figure.layout[f"xaxis{n}"] = _time_axis(drawn) | {
             "anchor": f"y{n}",
             "domain": [left, min(left + 1.04 / columns - 0.04, 1)],
@@ -144,8 +155,8 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
         traces.append(_at_risk(group, ticks, -0.145, shared))
         size = count(group.patients, "patient") + (", a tiny group" if group.tiny else "")
         panel = (f"x{n} domain", f"y{n} domain")
-        heading = f"<b>{short_label(group.label, 24)}</b>: {size}"
-        figure.add_annotation(text=heading, **above_left(*panel, 1))
+        heading = f"<b>{'<br>'.join(map(plot_label, names[index]))}</b><br>{size}"
+        figure.add_annotation(text=heading, align="left", **above_left(*panel, 1))
         figure.add_annotation(text="Number at risk", font={"size": 11}, **above_left(*panel, 0.08))
     return figure.add_traces(traces)
 
@@ -179,7 +190,8 @@ def _mark_horizon(figure: go.Figure, drawn: DrawnGroups) -> None:
     line = {"color": theme.MUTED, "width": 1}
     figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, line=line, layer="below")
     font = {"size": 12, "color": theme.MUTED}
-    figure.add_annotation(text="Horizon", x=at, y=0.03, xanchor="left", showarrow=False, font=font)
+    place = {"x": at, "y": 1, "xanchor": "left", "yanchor": "top"}
+    figure.add_annotation(text="Horizon", showarrow=False, font=font, **place)
 
 
 def _line_keys(methods: list[str], colours: list[str]) -> list[go.Scatter]:
@@ -271,7 +283,7 @@ def _at_risk(
         y=[y] * len(ticks),
         text=[f"{patients:,}" for patients in group.at_risk],
         mode="text",
-        textfont={"size": 13},
+        textfont={"size": 12},
         hoverinfo="skip",
         cliponaxis=False,
         **(where | {"showlegend": False}),
@@ -279,4 +291,6 @@ def _at_risk(
 
 
 def _hover(group: Subgroup, what: str, axis: TimeAxis) -> str:
-    return f"<b>{short_label(group.label)}</b><br>{what}: %{{y:.1%}} at %{{x:,.3~r}} {axis.label}"
+    return (
+        f"<b>{short_label(group.label, 70)}</b><br>{what}: %{{y:.1%}} at %{{x:,.3~r}} {axis.label}"
+    )

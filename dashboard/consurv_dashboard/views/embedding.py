@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
 from consurv_dashboard import session
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
 from consurv_dashboard.views.parts.map_explorer import show_explorer
+from consurv_dashboard.views.parts.outcome_caveats import show_outcome_caveats
 
 # Not tabs, which would all be drawn on every click.
 SECTIONS = {
@@ -26,6 +25,5 @@ section = st.segmented_control(
     key="embedding-section",
     label_visibility="collapsed",
 )
-if caveat := competing_caveat(study.cohort.reading.outcome):
-    st.info(markdown(caveat), icon=":material/info:")
+show_outcome_caveats(study.cohort.reading)
 SECTIONS[section](study)

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
 from consurv.methods import METHODS
 from consurv.study.selections import load_selections
 from consurv_dashboard import session
 from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.outcome_caveats import show_outcome_caveats
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
 
 st.title("Subgroups")
@@ -17,8 +17,7 @@ st.write(
     "Does the prediction match what happened, group by group? Each patient is predicted by a "
     "model that never saw them."
 )
-if caveat := competing_caveat(study.cohort.reading.outcome):
-    st.info(markdown(caveat), icon=":material/info:")
+show_outcome_caveats(study.cohort.reading)
 
 selections, problems = load_selections(session.study_folder(), study)
 show_subgroups(

@@ -60,7 +60,7 @@ def show_controls(study: Study) -> None:
         verdict = f"**The model's map sorts outcomes {how} than the raw features do.**"
     st.markdown(
         f"{verdict} Mapped with no training, they have a neighbour concordance of {raw.value:.3f}; "
-        f"the model changes that by {gain:+z.3f}. Chance alone moves it by up to {noise:.3f}."
+        f"the model changes that by {gain:+z.3f}. Chance alone moves it by about {noise:.3f}."
     )
     show_figure(_maps(session.study_key(), study, (MAIN, RAW_MAP)), "map-against-raw-features")
     _show_concordances(study, (MAIN, SHUFFLED_MAP, RAW_MAP), "control-maps")
@@ -89,7 +89,7 @@ def show_ablations(study: Study) -> None:
         verdict = f"The map of {best} sorts outcomes better than ConSurv's."
     st.markdown(
         f"**{verdict}** Their neighbour concordances are {values[MAIN]:.3f} (ConSurv) and "
-        f"{values[best]:.3f}. Chance alone moves that figure by up to {noise:.3f}."
+        f"{values[best]:.3f}. Chance alone moves that figure by about {noise:.3f}."
     )
     show_figure(_maps(session.study_key(), study, (MAIN, *ready)), "ablation-maps")
     _show_concordances(study, (MAIN, *ready), "ablation-maps")

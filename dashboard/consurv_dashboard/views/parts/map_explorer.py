@@ -27,6 +27,7 @@ from consurv_dashboard.figures.study_map import (
     colouring_choices,
     patient_lines,
 )
+from consurv_dashboard.figures.theme import INK
 from consurv_dashboard.text import count, markdown
 from consurv_dashboard.views.parts import chosen_patient, map_region
 from consurv_dashboard.widgets import show_figure
@@ -180,7 +181,7 @@ def _figure(
     marks = []
     if marked:
         name = f"Patient {ids[marked[0]]}" if len(marked) == 1 else "Found"
-        marks.append(Marks(name, places(drawn, np.array(marked)), size=24))
+        marks.append(Marks(name, places(drawn, np.array(marked)), colour=INK, size=26))
     figure = map_figure(
         drawn.xy,
         colouring_choices(_study)[label](),

@@ -1,0 +1,63 @@
+"""Working the map and the subgroup controls as a user would."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.driving import settle
+
+
+def press(page, label):
+    page.get_by_test_id("stMain").get_by_text(label, exact=True).first.click()
+    settle(page)
+
+
+def enter(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.get_by_label(label, exact=True).press("Enter")
+    settle(page)
+
+
+def options_of(page, label):
+    page.get_by_role("combobox", name=label).click()
+    expect(page.get_by_role("option").first).to_be_visible()
+    options = page.get_by_role("option").all_inner_texts()
+    page.keyboard.press("Escape")
+    return options
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def downloaded(page, label="Download as CSV", nth=0):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).locator("visible=true").nth(nth).click()
+    return pd.read_csv(download.value.path())
+
+
+def on_screen(page, x, y):
+    """The pixel of a place on the page's first figure."""
+    area = page.locator(".nsewdrag").first
+    area.scroll_into_view_if_needed()
+    box = area.bounding_box()
+    (left, right), (bottom, top) = page.locator(".js-plotly-plot").first.evaluate(
+        "plot => [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range]"
+    )
+    return (
+        box["x"] + box["width"] * (x - left) / (right - left),
+        box["y"] + box["height"] * (top - y) / (top - bottom),
+    )
+
+
+def lasso(page, corners):
+    pixels = [on_screen(page, *map(float, corner)) for corner in corners]
+    page.mouse.move(*pixels[0])
+    page.mouse.down()
+    for pixel in [*pixels[1:], pixels[0]]:
+        page.mouse.move(*pixel)
+        page.wait_for_timeout(60)
+    page.mouse.up()
+    expect(page.get_by_text("in the outlined region")).to_be_visible()
+    settle(page)

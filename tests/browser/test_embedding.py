@@ -1,0 +1,142 @@
+"""The Embedding page, with its numbers checked against the Python API."""
+
+import numpy as np
+import pytest
+from lifelines import KaplanMeierFitter
+from playwright.sync_api import expect
+from scipy.spatial import KDTree
+
+from consurv.embedding.distances import distance_by_time
+from consurv.study import store
+from consurv.study.records import RAW_MAP, SHUFFLED_MAP
+from tests.browser.driving import go_to, main_text, settle
+from tests.browser.exploring import downloaded, enter, lasso, on_screen, options_of, pick, press
+
+
+@pytest.fixture(scope="module")
+def study(study_folder):
+    return store.load_study(study_folder)
+
+
+@pytest.fixture
+def entry(dashboard, study_folder):
+    return dashboard.add_study(study_folder)
+
+
+@pytest.fixture
+def page(visit, dashboard, entry):
+    page = visit(dashboard.link_to(entry))
+    go_to(page, "Embedding")
+    expect(page.locator(".nsewdrag")).to_be_visible()
+    return page
+
+
+def lasso_the_left(page, study):
+    """Draws around everyone left of a wide gap near the middle, and returns who they are."""
+    xy = study.maps["ConSurv"].xy
+    middle = np.sort(xy[:, 0])[100:300]
+    widest = np.diff(middle).argmax()
+    cut = middle[widest : widest + 2].mean()
+    (left, bottom), (_, top) = xy.min(axis=0) - 0.2, xy.max(axis=0) + 0.2
+    lasso(page, [(left, bottom), (cut, bottom), (cut, top), (left, top)])
+    return xy[:, 0] < cut
+
+
+def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
+    cohort, inside = study.cohort, lasso_the_left(page, study)
+    observed = KaplanMeierFitter().fit(cohort.time[inside], cohort.event[inside])
+    text = main_text(page)
+    assert f"{inside.sum()} patients with {cohort.event[inside].sum()} events" in text
+    assert f"for {100 * study.held_out_risk()[inside].mean():.0f} in 100 of them" in text
+    assert f"Observed: {100 * (1 - observed.predict(study.horizon)):.0f} in 100" in text
+    assert "exploratory" in text
+    assert downloaded(page, "Download these patients")["id"].tolist() == list(cohort.ids[inside])
+    ours, theirs = cohort.predictors["age"][inside], cohort.predictors["age"][~inside]
+    expected = (ours.mean() - theirs.mean()) / np.sqrt((ours.var() + theirs.var()) / 2)
+    apart = downloaded(page).set_index("column")["standardised"]
+    assert apart["age"] == pytest.approx(expected)
+    assert apart.abs().is_monotonic_decreasing
+
+    pick(page, "Colour by", "stage")
+    assert f"{inside.sum()} patients in the outlined region" in main_text(page)
+    name = "**left** ![](x.png)"
+    enter(page, "Name this selection", name)
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+
+    page.reload()
+    settle(page)
+    press(page, "Use on Subgroups")
+    expect(page.get_by_role("heading", name="Subgroups")).to_be_visible()
+    groups = downloaded(page).set_index("Group")["Patients"].to_dict()
+    assert groups == {name: inside.sum(), "Everyone else": (~inside).sum()}
+
+    go_to(page, "Embedding")
+    press(page, "Delete")
+    page.get_by_role("button", name="Delete the selection").click()
+    expect(page.get_by_text("Saved selections")).to_have_count(0)
+
+
+def test_a_click_opens_that_patient(page, study):
+    xy = study.maps["ConSurv"].xy
+    row = KDTree(xy).query(xy, 2)[0][:, 1].argmax()  # the loneliest point is the surest to hit
+    press(page, "Open a patient")
+    pixel = on_screen(page, *xy[row].tolist())
+    page.mouse.move(*pixel, steps=3)
+    expect(page.locator(".hoverlayer")).to_contain_text(f"Patient {study.cohort.ids[row]}")
+    page.mouse.click(*pixel, delay=50)
+    expect(page.get_by_role("heading", name="Patient", exact=True)).to_be_visible()
+    expect(page.get_by_role("combobox").first).to_have_value(study.cohort.ids[row])
+    assert study.cohort.ids[row] not in page.url
+
+    go_to(page, "Embedding")
+    expect(page.locator(".legend")).to_contain_text(f"Patient {study.cohort.ids[row]}")
+
+
+def test_a_search_marks_the_patient(page, study):
+    enter(page, "Find a patient", "nobody")
+    assert "No patient has the identifier “nobody”" in main_text(page)
+    enter(page, "Find a patient", study.cohort.ids[123].lower())
+    assert f"{study.held_out_risk()[123]:.0%} risk at" in main_text(page)
+    star = page.locator(".js-plotly-plot").evaluate(
+        "plot => [plot._fullData.at(-1).x[0], plot._fullData.at(-1).y[0]]"
+    )
+    assert star == study.maps["ConSurv"].xy[123].tolist()
+    page.get_by_role("button", name="Open this patient").click()
+    expect(page.get_by_role("combobox").first).to_have_value(study.cohort.ids[123])
+
+
+def test_every_colouring_draws_everyone(page, study):
+    concordance = study.maps["ConSurv"].concordance.value
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(f"{concordance:.3f}")
+    options = options_of(page, "Colour by")
+    assert options[4:] == list(study.cohort.predictors)
+    for option in options:
+        pick(page, "Colour by", option)
+        drawn = page.locator(".js-plotly-plot").evaluate(
+            "plot => plot._fullData.map(trace => trace.customdata?.length ?? 0)"
+        )
+        assert sum(drawn) == len(study.cohort)
+
+
+def test_the_checks_train_on_request_and_show_what_was_stored(page, entry):
+    press(page, "Is it real?")
+    page.get_by_role("button", name="Train on shuffled outcomes").click()
+    expect(page.get_by_text("The pattern is stronger than chance")).to_be_visible()
+    press(page, "Ablations")
+    page.get_by_role("button", name="Train the ablations").click()
+    expect(page.locator(".annotation")).to_have_count(4)
+    settle(page)
+    study = store.load_study(entry.study_folder)
+    for section, names in (
+        ("Ablations", ["ConSurv", "NLL", "NLL + NCE", "NLL + Rank"]),
+        ("Is it real?", ["ConSurv", SHUFFLED_MAP, "ConSurv", RAW_MAP]),
+    ):
+        press(page, section)
+        expect(page.locator(".annotation")).to_have_text(
+            [f"{name}Concordance {study.maps[name].concordance.value:.3f}" for name in names]
+        )
+
+    press(page, "Distance and time")
+    embedding, cohort = study.maps["ConSurv"].embedding, study.cohort
+    trend = distance_by_time(embedding, cohort.time, cohort.event, study.fold).both_events
+    assert f"(Spearman): {trend.correlation.text(2)}" in main_text(page)
