@@ -46,7 +46,7 @@ def press(page, label):
 
 def saved(page, button, path):
     with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=button).click()
     download.value.save_as(path)
     return path
 
@@ -113,7 +113,7 @@ def test_a_file_of_patients_gives_a_file_of_risks(page, study, tmp_path):
     page.locator("input[type=file]").set_input_files(tmp_path / "new.csv")
     expect(page.get_by_text("given their held-out risk: 1")).to_be_visible()
     settle(page)
-    risks = pd.read_csv(saved(page, "download Download as CSV", tmp_path / "risks.csv"))
+    risks = pd.read_csv(saved(page, "Download as CSV", tmp_path / "risks.csv"))
     assert list(risks["in_study"]) == [0, 0, 0, 1]
     expected = [risk(study, frame[:1], 60), study.held_out_risk()[5]]
     np.testing.assert_allclose(risks["risk_60"][[0, 3]], expected, atol=1e-6)

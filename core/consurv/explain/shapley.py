@@ -43,7 +43,7 @@ def explain(
     frame: pd.DataFrame,
     time: float,
     fold: ArrayLike = NEW,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: Callable[[float], object] = lambda share: None,
 ) -> Explanation:
     """The risks by `time` of the patients in `frame`; all NaN past the longest follow-up.
 

@@ -75,5 +75,5 @@ def consult(
         *facts.neighbours(study, patient, time),
         baseline=float(why.baseline[0]),
         effects=why.effects.iloc[0].sort_values(key=np.abs, ascending=False, kind="stable"),
-        competing=proneness and competing_risks(study, proneness, patient, risk, time),
+        competing=competing_risks(study, proneness, patient, risk, time) if proneness else None,
     )

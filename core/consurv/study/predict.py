@@ -60,7 +60,7 @@ def predict_table(
     at: Sequence[str],
     *,
     explained: bool = False,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: Callable[[float], object] = lambda share: None,
 ) -> Predictions:
     """A row for each of `table`. `at` holds times in the study's unit, as typed.
 

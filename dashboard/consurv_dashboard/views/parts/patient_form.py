@@ -1,6 +1,7 @@
 """Fields for a patient's values and for times, built from the study."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -22,7 +23,8 @@ FIELD_WIDTH = 205
 
 def value_field(predictor: Predictor, value: Value, key: str) -> Value:
     """A field that starts at `value` and may be emptied. Any number is taken, to be flagged."""
-    label, common = markdown(predictor.name), {"key": key, "width": FIELD_WIDTH}
+    label = markdown(predictor.name)
+    common: dict[str, Any] = {"key": key, "width": FIELD_WIDTH, "persist_state": "session"}
     if predictor.kind == "category":
         # An empty text is no level of any column, so it can stand for "unknown".
         levels = ["", *predictor.levels]
@@ -32,7 +34,6 @@ def value_field(predictor: Predictor, value: Value, key: str) -> Value:
             levels,
             levels.index(str(value)) if value in levels else 0,
             format_func=lambda level: level or unknown,
-            persist_state="session",
             **common,
         )
         return chosen or None
@@ -45,7 +46,6 @@ def value_field(predictor: Predictor, value: Value, key: str) -> Value:
         step=1.0,
         format="%g",
         placeholder="unknown",
-        persist_state="session",
         **common,
     )
 
@@ -56,7 +56,9 @@ def value_fields(
     predictors = {predictor.name: predictor for predictor in study.cohort.reading.predictors}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         return {
-            name: value_field(predictors[name], patient and patient.value(name), f"{key}:{name}")
+            name: value_field(
+                predictors[name], patient.value(name) if patient else None, f"{key}:{name}"
+            )
             for name in names
         }
 

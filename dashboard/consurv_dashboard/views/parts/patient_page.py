@@ -1,7 +1,6 @@
 """The Patient page's controls, and the order of its sections."""
 
 import hashlib
-from typing import get_args
 
 import numpy as np
 import streamlit as st
@@ -22,6 +21,7 @@ from consurv_dashboard.views.parts.reference import reference
 from consurv_dashboard.widgets import show_error
 
 IN_COHORT, NEW, FILE = "From the cohort", "New patient", "File of patients"
+SCALES: tuple[Scale, ...] = ("Survival", "Risk", "Hazard")
 MOST_VALUES_SHOWN = 60
 MOST_TIMES = 12
 # Streamlit stacks columns by the window's width, which overlooks the sidebar on a tablet.
@@ -114,9 +114,7 @@ def show_patient(study: Study, patient: Patient, times: Times, at: str) -> None:
     with over_time:
         st.subheader("Over time")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            scale = st.segmented_control(
-                "Curve", get_args(Scale), default="Survival", required=True
-            )
+            scale = st.segmented_control("Curve", SCALES, default=SCALES[0], required=True)
             tabled = st.popover("Times in the table").multiselect(
                 "Times",
                 labels,
