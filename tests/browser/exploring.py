@@ -37,22 +37,25 @@ def downloaded(page, label="Download as CSV", nth=0):
     return pd.read_csv(download.value.path())
 
 
-def on_screen(page, x, y):
-    """The pixel of a place on the page's first figure."""
+def on_screen(page, *places):
+    """The pixels of places on the page's first figure."""
     area = page.locator(".nsewdrag").first
-    area.scroll_into_view_if_needed()
+    area.hover(trial=True)  # waits until the figure is drawn, in view and still
     box = area.bounding_box()
     (left, right), (bottom, top) = page.locator(".js-plotly-plot").first.evaluate(
         "plot => [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range]"
     )
-    return (
-        box["x"] + box["width"] * (x - left) / (right - left),
-        box["y"] + box["height"] * (top - y) / (top - bottom),
-    )
+    return [
+        (
+            box["x"] + box["width"] * (float(x) - left) / (right - left),
+            box["y"] + box["height"] * (top - float(y)) / (top - bottom),
+        )
+        for x, y in places
+    ]
 
 
 def lasso(page, corners):
-    pixels = [on_screen(page, *map(float, corner)) for corner in corners]
+    pixels = on_screen(page, *corners)
     page.mouse.move(*pixels[0])
     page.mouse.down()
     for pixel in [*pixels[1:], pixels[0]]:

@@ -80,10 +80,12 @@ def test_a_click_opens_that_patient(page, study):
     xy = study.maps["ConSurv"].xy
     row = KDTree(xy).query(xy, 2)[0][:, 1].argmax()  # the loneliest point is the surest to hit
     press(page, "Open a patient")
-    pixel = on_screen(page, *xy[row].tolist())
+    (pixel,) = on_screen(page, xy[row])
     page.mouse.move(*pixel, steps=3)
     expect(page.locator(".hoverlayer")).to_contain_text(f"Patient {study.cohort.ids[row]}")
-    page.mouse.click(*pixel, delay=50)
+    page.wait_for_timeout(500)  # plotly selects what it last hovered on, and hovers lazily
+    page.mouse.down()
+    page.mouse.up()
     expect(page.get_by_role("heading", name="Patient", exact=True)).to_be_visible()
     expect(page.get_by_role("combobox").first).to_have_value(study.cohort.ids[row])
     assert study.cohort.ids[row] not in page.url

@@ -45,10 +45,12 @@ _HOW_TO_READ = {
 def show_explorer(study: Study) -> None:
     if (clicked := st.session_state.pop(_CLICKED, None)) is not None:
         _open(clicked)
-    drawn, kept = study.maps[MAIN], {"persist_state": "session"}
+    drawn = study.maps[MAIN]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = list(colouring_choices(study))
-        label = st.selectbox("Colour by", labels, key="map-colour", width=290, **kept)
+        label = st.selectbox(
+            "Colour by", labels, key="map-colour", width=290, persist_state="session"
+        )
         example = f"such as {str(study.cohort.ids[0])[:20]}"
         text = st.text_input(
             "Find a patient", placeholder=example, key="map-find", max_chars=200, width=180
@@ -59,11 +61,12 @@ def show_explorer(study: Study) -> None:
             default=LASSO,
             required=True,
             key="map-tool",
-            **kept,
+            persist_state="session",
         )
     marked = _show_found(study, text)
     region = map_region.current(study)
-    figure = _figure(session.study_key(), study, label, tool, marked, region and region.outline)
+    outline = region.outline if region else None
+    figure = _figure(session.study_key(), study, label, tool, marked, outline)
 
     # Fixed widths, so that on a tablet the words move under the map instead of squeezing it.
     with st.container(horizontal=True, gap="medium"):

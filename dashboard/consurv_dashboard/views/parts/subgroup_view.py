@@ -93,7 +93,7 @@ def show_subgroups(
         )
     if kind == "selection":
         st.caption("A region chosen by eye on the map is exploratory: it may owe much to chance.")
-        if undrawn := np.count_nonzero(split.codes < 0):
+        if undrawn := int(np.count_nonzero(split.codes < 0)):
             st.caption(f"The {count(undrawn, 'patient')} left off the map are in neither group.")
     show_distances(drawn, key)
     if hidden := list(dict.fromkeys([*outcome_made(cohort.reading), *barred])):
@@ -208,4 +208,4 @@ def _draw(
     return drawn, subgroup_figure(drawn, title, bands=len(_split.labels) <= MOST_BANDS)
 
 
-_draw_once = st.cache_resource(_draw, max_entries=32, show_spinner=False)
+_draw_once = st.cache_resource(max_entries=32, show_spinner=False)(_draw)
