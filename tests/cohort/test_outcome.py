@@ -107,6 +107,12 @@ def test_conventions_and_names_give_overall_survival(text, unit):
     assert used(cohort) == []
 
 
+def test_a_convention_s_other_endpoint_has_its_time_and_unit():
+    text = "_PATIENT,OS,OS.time,PFI,PFI.time\na,1,5,1,2\nb,0,9,0,9\nc,0,8,1,4\n"
+    cohort = read(text, event="PFI")
+    assert (list(cohort.time), cohort.reading.outcome.unit) == ([2, 9, 4], "days")
+
+
 def test_several_endpoints_are_asked_and_never_crossed():
     text = "pfs_time,pfs_event,dfs_time,dfs_event\n1,0,5,1\n2,1,9,0\n3,1,8,0\n"
     asks("time", text)

@@ -18,6 +18,7 @@ class Convention:
     marker: str | None = None  # a column that must be there too, where the others are common
     unit: str | None = None
     unit_column: str | None = None
+    other_times: str | None = None  # the other endpoints' durations, in the same unit
     event_value: str | None = None  # if set, every other value is censoring
     endpoint_column: str | None = None  # says which endpoint a row holds
     overall_survival: bool = True
@@ -49,6 +50,7 @@ CONVENTIONS = (
         event="os",
         marker="bcr_patient_barcode|patient|x_patient|dss_time|pfi_time",
         unit="days",
+        other_times="(dss|dfi|pfi|pfs)_time",
         follow_up=_TCGA_FOLLOW_UP,
     ),
     Convention(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from consurv.cohort import names
 from consurv.cohort.choices import rows_chosen
-from consurv.cohort.conventions import columns_like
+from consurv.cohort.conventions import columns_like, conventions_of
 from consurv.cohort.follow_up import FollowUp, check_form, read_follow_up, refuse_delayed_entry
 from consurv.cohort.numerals import as_text, number_text, to_numbers
 from consurv.cohort.patients import find_patients, merge_rows, share_outcome
@@ -117,6 +117,9 @@ def _outcome(
         own_unit = names.unit_in(_only_value(frame, convention.unit_column)) or own_unit
         own_unit = own_unit or (convention.unit if choices.time else None)
         labels.insert(0, _only_value(frame, convention.endpoint_column))
+    for source in conventions_of(frame.columns):
+        if columns_like(source.other_times, [choices.time or ""]):
+            own_unit = source.unit
     unit = names.unit_chosen(choices) or own_unit
     if own_unit and unit != own_unit:
         notes.append(f"The file suggests that time is in {own_unit}, but it is taken as {unit}.")

@@ -49,7 +49,10 @@ def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFra
 
 def show_verdict(cohort: Cohort, sentence: str) -> None:
     st.success(markdown(sentence), icon=":material/check_circle:")
-    if notes := cohort.reading.notes:
+    notes = list(cohort.reading.notes)
+    if not cohort.reading.outcome.unit:
+        notes.append("The file does not say what unit its times are in. Choose it above.")
+    if notes:
         st.markdown("\n".join(f"- {markdown(note)}" for note in notes))
     try:
         check_trainable(cohort, Settings())
