@@ -39,10 +39,11 @@ def downloaded(page, label="Download as CSV", nth=0):
 
 def on_screen(page, *places):
     """The pixels of places on the page's first figure."""
-    area = page.locator(".nsewdrag").first
+    plot = page.locator(".js-plotly-plot").first
+    area = plot.locator(".nsewdrag").last
     area.hover(trial=True)  # waits until the figure is drawn, in view and still
     box = area.bounding_box()
-    (left, right), (bottom, top) = page.locator(".js-plotly-plot").first.evaluate(
+    (left, right), (bottom, top) = plot.evaluate(
         "plot => [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range]"
     )
     return [

@@ -1,5 +1,7 @@
 """The Embedding page, with its numbers checked against the Python API."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter
@@ -74,6 +76,21 @@ def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
     press(page, "Delete")
     page.get_by_role("button", name="Delete the selection").click()
     expect(page.get_by_text("Saved selections")).to_have_count(0)
+
+
+def test_a_lasso_on_a_crowded_map_sends_back_its_outline_alone(visit, dashboard, study, tmp_path):
+    drawn, copies = study.maps["ConSurv"], 51
+    parts = ("rows", "xy", "time", "event")
+    crowded = replace(drawn, **{name: getattr(drawn, name).repeat(copies, 0) for name in parts})
+    store.save_study(replace(study, maps={"ConSurv": crowded}), tmp_path / "study")
+    page = visit(dashboard.link_to(dashboard.add_study(tmp_path / "study")))
+    go_to(page, "Embedding")
+    page.locator(".js-plotly-plot:has(.nsewdrag)").evaluate(
+        "plot => { plot.on('plotly_selected', event => { window.sent = event.points.length }) }"
+    )
+    inside = lasso_the_left(page, study)
+    assert f"{copies * inside.sum():,} patients in the outlined region" in main_text(page)
+    assert page.evaluate("window.sent") == 0
 
 
 def test_a_click_opens_that_patient(page, study):

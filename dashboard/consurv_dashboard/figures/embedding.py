@@ -100,6 +100,19 @@ def outline_region(figure: go.Figure, outline: Outline) -> None:
     )
 
 
+def lasso_over_glass(figure: go.Figure) -> None:
+    """Lay empty axes over a crowded map, to take the lasso and the hover in its place.
+
+    The browser then neither tests every point as the pointer moves nor sends them all back.
+    """
+    figure.update_layout(
+        xaxis2={"matches": "x", "anchor": "y2", "visible": False},
+        yaxis2={"matches": "y", "anchor": "x2", "visible": False},
+        plot_bgcolor="rgba(0,0,0,0)",
+    )
+    figure.add_scatter(x=[None], y=[None], mode="markers", xaxis="x2", yaxis="y2", showlegend=False)
+
+
 def maps_figure(maps: Mapping[str, PatientMap], unit: str | None) -> go.Figure:
     """Maps two abreast, coloured by event time on one scale, each under its concordance."""
     rows, panel, heading = math.ceil(len(maps) / 2), 340, 62

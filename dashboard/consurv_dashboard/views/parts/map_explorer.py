@@ -18,6 +18,7 @@ from consurv_dashboard.figures.embedding import (
     MOST_NAMED,
     Marks,
     clicked_point,
+    lasso_over_glass,
     map_figure,
     outline_region,
 )
@@ -195,5 +196,7 @@ def _figure(
     )
     if outline:
         outline_region(figure, outline)
+    if tool == LASSO and len(drawn.rows) > MOST_NAMED:
+        lasso_over_glass(figure)
     # Streamlit takes no clicks while the lasso is in hand, hence the two tools.
     return figure.update_layout(dragmode="lasso" if tool == LASSO else "pan")
