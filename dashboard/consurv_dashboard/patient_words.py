@@ -58,7 +58,9 @@ def percent(share: float) -> str:
 
 
 def value_text(value: Value) -> str:
-    return "unknown" if value is None else value if isinstance(value, str) else f"{value:,.7g}"
+    if value is None or isinstance(value, str):
+        return "unknown" if value is None else value
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
 def headline(case: Consultation) -> str:
