@@ -125,7 +125,7 @@ def on_average(scores: HorizonScores, when: str, event_name: str, model: str = M
 
 def unbroken(cell: str) -> str:
     """A cell whose interval stays on one line, under its estimate if need be."""
-    return re.sub(r"(?<=\d) to (?=-?[\d.,]+\)$)", "\u00a0to\u00a0", cell)
+    return re.sub(r"(?<=\d) to (?=-?[\d.,]+\\?\)$)", "\u00a0to\u00a0", cell)
 
 
 def scores_json(scores: HorizonScores) -> dict[str, Any]:

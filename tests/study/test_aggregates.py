@@ -57,3 +57,4 @@ def test_risk_groups_cope_with_few_distinct_risks(levels):
     means = [risk[mask].mean() for mask in split.members().values()]
     assert means == sorted(means)
     assert min(levels, 2) <= len(means) <= 3
+    assert aggregates.risk_groups(risk[:45]).labels == ("All patients (n = 45)",)

@@ -161,6 +161,11 @@ def test_the_studys_own_file_is_refused():
         validated(own_frame().sample(frac=1, random_state=0))
 
 
+def test_a_handful_of_new_patients_is_refused(second):
+    with pytest.raises(InputError, match="only 3 patients whom the study has not seen"):
+        validated(pd.concat([own_frame(), second[:3]]))
+
+
 def test_a_horizon_past_either_follow_up_is_refused_with_the_latest(second):
     short = second.assign(months=second["months"].clip(upper=50))
     with pytest.raises(InputError, match=r"second cohort.*latest supported horizon is 50 months"):

@@ -106,10 +106,10 @@ def is_publishable(patients: int, events: int) -> bool:
 
 
 def risk_groups(risk: np.ndarray) -> Split:
-    """Thirds of predicted risk, or halves in a small cohort, named without their cut points."""
-    thirds = len(risk) >= 4 * TINY_GROUP
-    cuts = np.quantile(risk, [1 / 3, 2 / 3] if thirds else [1 / 2])
-    split = split_column(risk, cuts=cuts.tolist())
+    """Thirds of predicted risk, or fewer groups in a small cohort, named without cut points."""
+    groups = min(3, len(risk) // (TINY_GROUP + SMALLEST_CELL))
+    cuts = np.quantile(risk, np.arange(1, groups) / groups).tolist() if groups > 1 else [2.0]
+    split = split_column(risk, cuts=cuts)
     names = {2: ("Lower risk", "Higher risk"), 3: ("Lowest risk", "Middle risk", "Highest risk")}
     sizes = np.bincount(split.codes)
     words = names.get(len(sizes), ("All patients",))

@@ -56,7 +56,8 @@ def reconcile(
             )
         factor = DAYS_IN[file_unit] / DAYS_IN[unit]
         notices.append(
-            f"The file's times were converted from {file_unit} to {unit}, as the study's."
+            f"The file's times were converted from {file_unit} to {unit}, the study's unit, in "
+            "which the horizon is given too."
         )
     if _scales_differ(study, time * factor, event):
         notices.append(

@@ -25,6 +25,8 @@ from consurv.study.time_scale import TimeScale, reconcile
 
 FORMAT = 1
 ENOUGH_EVENTS = 100  # the usual floor for an external validation
+FEWEST_PATIENTS = 10  # below this, a report's summaries would describe individuals
+MOST_COMPARED = 1000  # columns: more are slow, and tell patients apart no better
 MOST_PLACED = 20_000
 _UNNAMED = "the event"
 
@@ -95,6 +97,7 @@ def _study_rows(study: Cohort, cohort: Cohort, scale: TimeScale) -> np.ndarray:
     if scale.factor != 1:  # a converted time was probably rounded, so round the study's alike
         exact = (n for n in range(6) if np.allclose(cohort.time.round(n), cohort.time, 0, 1e-9))
         study = replace(study, time=np.round(study.time / scale.factor, next(exact, 12)))
+    study = replace(study, predictors=study.predictors.iloc[:, :MOST_COMPARED])
     ids = cohort.ids if cohort.reading.choices.id else None
     rows = find_in_study(study, cohort.predictors, ids, (cohort.time, cohort.event))
     # Patients whose follow-up has been updated keep only their predictors. A few such matches
@@ -105,16 +108,22 @@ def _study_rows(study: Cohort, cohort: Cohort, scale: TimeScale) -> np.ndarray:
 
 
 def new_patients(second: SecondCohort) -> Cohort:
-    """The second cohort without the study's own patients. Refused if none remains."""
+    """The second cohort without the study's own patients. Refused if too few remain."""
     cohort, new = second.cohort, second.study_rows == NOT_FOUND
-    if new.all():
-        return cohort
     if not new.any():
         raise InputError(
             f"All {counted(len(cohort), 'patient')} of this file are in the study too, so none is "
             "left to validate on. External validation needs patients whom the model has never "
             "seen. The study's own patients are measured, held out, under Performance."
         )
+    if new.sum() < FEWEST_PATIENTS:
+        raise InputError(
+            f"The file has only {counted(int(new.sum()), 'patient')} whom the study has not seen. "
+            f"A validation takes at least {FEWEST_PATIENTS}, and means little below "
+            f"{ENOUGH_EVENTS} events."
+        )
+    if new.all():
+        return cohort
     step = FlowStep("Also a patient of the study", int((~new).sum()))
     return Cohort(
         replace(cohort.reading, flow=(*cohort.reading.flow, step)),

@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from consurv.evaluation.comparison import Comparison, MethodScores
 from consurv.evaluation.d_calibration import BINS
-from consurv.methods import METHODS
+from consurv.methods import MAIN, METHODS
 from consurv_dashboard.figures import theme
 from consurv_dashboard.figures.calibration import REFERENCE, error_bars, model_line
 from consurv_dashboard.figures.theme import TimeAxis
@@ -20,6 +20,7 @@ def trade_off_figure(comparison: Comparison) -> go.Figure:
         yaxis={"title": {"text": "Ranking (C-index): higher is better"}},
     )
     figure.update_xaxes(exponentformat="none")
+    outline = {"color": "white", "width": 1}
     for method in comparison.methods:
         place, colour = _PLACE[method.name], theme.colour(_PLACE[method.name])
         faint = theme.translucent(colour, 0.45)
@@ -29,8 +30,9 @@ def trade_off_figure(comparison: Comparison) -> go.Figure:
             error_x=error_bars([method.ddc], faint),
             error_y=error_bars([method.c_index], faint),
             mode="markers",
-            marker={"color": colour, "symbol": theme.symbol(place), "size": 12},
+            marker={"color": colour, "symbol": theme.symbol(place), "size": 12, "line": outline},
             name=method.name,
+            zorder=int(method.name == MAIN),
             hovertemplate=f"C-index {method.c_index.text()}<br>DDC {method.ddc.text(4)}",
         )
     return figure
@@ -51,7 +53,13 @@ def brier_figure(comparison: Comparison, axis: TimeAxis) -> go.Figure:
     for method in comparison.methods:
         if method.brier:
             line = model_line(_PLACE[method.name])
-            figure.add_scatter(y=method.brier, name=method.name, line=line, **shared)
+            figure.add_scatter(
+                y=method.brier,
+                name=method.name,
+                line=line,
+                zorder=int(method.name == MAIN),
+                **shared,
+            )
     return figure.add_scatter(
         y=comparison.kaplan_meier_brier, name="No predictors", line=REFERENCE, **shared
     )

@@ -92,6 +92,5 @@ def _show_histogram(study: Study) -> None:
     st.caption(
         "With calibrated curves every bar holds a tenth of the patients. Tall bars on the right "
         "mean that events come sooner than predicted; on the left, later. A censored patient is "
-        f"spread over the bars that their event could still reach. {name}: "
-        f"p = {method.d_calibration_p.text()}."
+        "spread over the bars that their event could still reach."
     )
