@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from consurv.baselines.partial_likelihood import (
+    BASELINE_BINS,
     cox_loss,
     log_breslow,
     proportional_hazard,
@@ -79,13 +80,15 @@ class CoxPH(SurvivalEstimator):
 
     basis: ClassVar[Basis] = "linear"
     members = 1
-    bins = 128
 
     def __init__(
         self, *, ridge: float = 1.0, random_state: int | None = None, device: str = "cpu"
     ) -> None:
         super().__init__(random_state=random_state, device=device)
         self.ridge = ridge
+
+    def _bins(self, events: int) -> int:
+        return BASELINE_BINS
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return CoxNetwork(layout)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from consurv.baselines.partial_likelihood import (
+    BASELINE_BINS,
     cox_loss,
     log_breslow,
     proportional_hazard,
@@ -24,6 +25,9 @@ class DeepSurvNetwork(EncoderNetwork):
         super().__init__(layout, random)
         self.head = Linear(layout.members, WIDTH, 1, random, gain=0.1)
         self.register_buffer("log_baseline", torch.zeros(layout.bins))
+
+    def readout(self) -> Tensor:
+        return self.head.weight
 
     def scores(self, x: Tensor) -> Tensor:
         return self.head(self.encoder(x)).squeeze(-1)
@@ -45,7 +49,8 @@ class DeepSurvNetwork(EncoderNetwork):
 class DeepSurv(SurvivalEstimator):
     """Proportional hazards with a non-linear risk score and Breslow's baseline."""
 
-    bins = 128
+    def _bins(self, events: int) -> int:
+        return BASELINE_BINS
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return DeepSurvNetwork(layout, random)

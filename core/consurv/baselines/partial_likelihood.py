@@ -8,6 +8,8 @@ from torch.nn.functional import pad
 
 from consurv.model.batches import Batch
 
+BASELINE_BINS = 128
+
 
 @dataclass(frozen=True, eq=False)
 class RiskSets:

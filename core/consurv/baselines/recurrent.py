@@ -31,6 +31,12 @@ class RecurrentNetwork(EncoderNetwork):
         super().start(patients)
         self.baseline.data[:] = life_table(patients, self.baseline.shape[-1]).logit()
 
+    def readout(self) -> Tensor:
+        gates = torch.stack(
+            [cell.get_parameter("weight_ih_l0")[:, :WIDTH].T for cell in self.cells]
+        )
+        return gates / gates.shape[-1] ** 0.5
+
     def logits(self, x: Tensor) -> Tensor:
         (members, patients, _), bins = x.shape, self.baseline.shape[-1]
         clock = torch.linspace(0, 1, bins, device=x.device).expand(patients, bins).unsqueeze(-1)
@@ -48,7 +54,8 @@ class RecurrentNetwork(EncoderNetwork):
 class RecurrentEstimator(SurvivalEstimator):
     """Fewer bins and smaller batches, since an LSTM's cost is their product."""
 
-    bins = 16
+    def _bins(self, events: int) -> int:
+        return min(super()._bins(events), 16)
 
     def _schedule(self, patients: int) -> Schedule:
-        return replace(super()._schedule(patients), batch_size=128, check_every=10, patience=3)
+        return replace(super()._schedule(patients), batch_size=128)

@@ -28,6 +28,9 @@ class SoftmaxNetwork(EncoderNetwork):
         reached = pad(torch.log1p(-hazard).cumsum(0), (1, 0))
         self.head.bias.data[:] = reached + pad(hazard.log(), (0, 1))
 
+    def readout(self) -> Tensor:
+        return self.head.weight / self.head.weight.shape[-1] ** 0.5
+
     def mass(self, x: Tensor) -> Tensor:
         return self.head(self.encoder(x)).softmax(-1)
 

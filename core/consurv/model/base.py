@@ -1,7 +1,8 @@
 """The scikit-learn interface that every method shares."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,6 +24,8 @@ from consurv.model.training import Check, Network, Schedule, train
 
 FEWEST_EVENTS = 5
 FEWEST_PATIENTS = 10
+EVENTS_A_BIN = 10
+MOST_BINS = 32
 
 
 class SurvivalEstimator(BaseEstimator):
@@ -36,7 +39,6 @@ class SurvivalEstimator(BaseEstimator):
 
     basis: ClassVar[Basis] = "rank"
     members: ClassVar[int] = 5
-    bins: ClassVar[int] = 32
 
     def __init__(self, *, random_state: int | None = None, device: str = "cpu") -> None:
         self.random_state = random_state
@@ -51,13 +53,13 @@ class SurvivalEstimator(BaseEstimator):
         frame, (time, event) = as_frame(X), check_outcome(y)
         _check_enough(frame, time, event)
         self.features_ = learn_features(frame, time, event, self.basis)
-        self.edges_ = bin_edges(time, event, self.bins)
+        self.edges_ = bin_edges(time, event, self._bins(int(event.sum())))
         self.horizon_ = float(np.quantile(time[time > 0], 0.95))
         random = np.random.default_rng(self.random_state)
         self.network_ = self.new_network(random)
         x = self.features_.transform(frame)
         patients = as_batch(x, time, event, self.edges_, self.horizon_, self.device)
-        with torch.enable_grad():
+        with torch.enable_grad(), one_thread():
             self._fit_network(patients, random, on_check or (lambda check: None))
         return self
 
@@ -125,8 +127,11 @@ class SurvivalEstimator(BaseEstimator):
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         raise NotImplementedError
 
+    def _bins(self, events: int) -> int:
+        return int(np.clip(events // EVENTS_A_BIN, 3, MOST_BINS))
+
     def _schedule(self, patients: int) -> Schedule:
-        return Schedule(1e-2, 256, 3000, 5, 4)
+        return Schedule.for_cohort(patients)
 
     def _fit_network(
         self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
@@ -145,8 +150,21 @@ class SurvivalEstimator(BaseEstimator):
         parts = []
         for rows in self.features_.chunks(max(len(frame), 1)):
             x = torch.as_tensor(self.features_.transform(frame.iloc[rows]), device=self.device)
-            parts.append(function(x.expand(self.members, -1, -1)))
+            with one_thread():
+                parts.append(function(x.expand(self.members, -1, -1)))
         return np.concatenate(parts)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """These networks are too small to gain from torch's threads, whose waiting on each other
+    makes a fit a hundred times slower when other programs share the cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def _check_enough(frame: pd.DataFrame, time: np.ndarray, event: np.ndarray) -> None:

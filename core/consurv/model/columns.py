@@ -11,6 +11,7 @@ from scipy.special import ndtri
 Basis = Literal["linear", "spline", "rank"]
 
 RANK_KNOTS = 65
+RANK_SHARE = 0.7  # the rest of a number's score keeps its own spacing
 PIECES = 8
 SPLINE_QUANTILES = (0.05, 0.35, 0.65, 0.95)
 MOST_LEVELS = 60
@@ -20,7 +21,7 @@ MOST_LEVELS = 60
 class NumberColumn:
     name: str
     flag_blanks: bool
-    knots: tuple[float, ...] = ()  # with `scores`, the rank-to-normal transform
+    knots: tuple[float, ...] = ()  # with `scores`, mostly a rank-to-normal transform
     scores: tuple[float, ...] = ()
     bends: tuple[float, ...] = ()  # where the pieces, or the spline's cubics, join
 
@@ -64,7 +65,9 @@ def learn_number(name: str, values: np.ndarray, basis: Basis) -> NumberColumn:
     if distinct <= 2:
         return NumberColumn(name, flag_blanks, tuple(knots.tolist()), (0.0, 1.0)[:distinct])
     mid_rank = (present.searchsorted(knots) + present.searchsorted(knots, "right")) / 2
-    scores = np.clip(ndtri(mid_rank / len(present)), -3, 3)
+    ranked = np.clip(ndtri(mid_rank / len(present)), -3, 3)
+    standard = np.clip((knots - present.mean()) / present.std(), -4, 4)
+    scores = RANK_SHARE * ranked + (1 - RANK_SHARE) * standard
     bends = _quantiles(present, np.linspace(0, 1, PIECES + 1))
     return NumberColumn(name, flag_blanks, *(tuple(a.tolist()) for a in (knots, scores, bends)))
 

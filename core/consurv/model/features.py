@@ -16,6 +16,9 @@ from consurv.model.components import Components, learn_components, moments, stan
 MOST_NUMBERS = 200
 MOST_KEPT = 10
 COMPONENTS = 64
+EVENTS_FOR_BENDS = 1000
+SCORE_SCALE = 0.75
+COMPONENT_SCALE = 1.5
 CHUNK_CELLS = 2_000_000
 MOMENT_ROWS = 20_000
 
@@ -104,8 +107,25 @@ def learn_features(
     if not len(source):
         raise InputError("Every column of X is blank. Give at least one predictor with values.")
     center, spread = moments(np.array([row for block in blocks for row in block], dtype=float).T)
-    scale = np.ones_like(spread) if basis == "rank" else 1 / spread
+    scale = _rank_scale(features, spread, int(event.sum())) if basis == "rank" else 1 / spread
     return replace(features, center=center, scale=scale, source=source)
+
+
+def _rank_scale(features: Features, spread: np.ndarray, events: int) -> np.ndarray:
+    """Under one penalty on all weights, an input's scale says how large an effect it may have."""
+    # Indicators are half-way to standardised: a rare level may matter, but is easily overfitted.
+    scale = np.sqrt(0.5 / np.maximum(spread, 0.05))
+    # Bends in an effect are believed only as events accumulate.
+    bend = np.clip(np.sqrt(events / EVENTS_FOR_BENDS), 0.25, 1)
+    start = 0
+    for number in features.numbers:
+        pieces = max(len(number.bends) - 1, 0)
+        if pieces:
+            scale[start], scale[start + 1 : start + 1 + pieces] = SCORE_SCALE, bend
+        start += 1 + pieces + number.flag_blanks
+    if features.components:
+        scale[-features.components.axes.shape[1] :] = COMPONENT_SCALE
+    return scale
 
 
 def _split_by_kind(frame: pd.DataFrame) -> tuple[list[str], list[str]]:

@@ -16,7 +16,10 @@ from consurv.model.training import Network
 WIDTH = 32
 DROPOUT = 0.4
 TIME_FUNCTIONS = 4
-CONTRASTED = 64
+CONTRASTED = 64  # patients of each batch
+# Penalties, against the log-likelihood summed over patients.
+LINEAR_RIDGE, LINEAR_LASSO = 50.0, 0.7
+HIDDEN_RIDGE, HIDDEN_LASSO = 7.0, 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +43,34 @@ def life_table(patients: Batch, bins: int) -> Tensor:
 
 
 class EncoderNetwork(Network):
-    """A network that starts with the shared encoder and its group-lasso penalty."""
+    """A network that starts with the shared encoder, under a prior that fades as patients grow.
+
+    A small cohort cannot say when to stop, so the prior does most of the shrinking. It is set
+    on effects, that is on the encoder's weights times those that read it.
+    """
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__()
         self.encoder = Encoder(layout.members, layout.inputs, WIDTH, DROPOUT, random)
+        # Among more columns, each is less likely to matter.
+        self.crowding = (min(int(layout.source.max()) + 1, 40) / 8) ** 0.5
         self.penalty = 0.0
 
+    def readout(self) -> Tensor:
+        """The weights from the embedding to log hazard ratios, (members, width, outputs)."""
+        raise NotImplementedError
+
     def start(self, patients: Batch) -> None:
-        self.penalty = 0.02 / patients.event.sum().item() ** 0.5
+        self.penalty = 1 / len(patients.time)
 
     def extra_loss(self, batch: Batch) -> Tensor:
-        weights = torch.cat([self.encoder.hidden.weight, self.encoder.skip], -1)
-        return self.penalty * weights.norm(dim=-1).sum(-1)
+        readout, hidden = self.readout(), self.encoder.hidden.weight
+        linear, output = self.encoder.skip @ readout, self.encoder.output.weight @ readout
+        linear_size, hidden_size = linear.norm(dim=-1), hidden.norm(dim=-1)  # one an input
+        each = linear_size * (LINEAR_LASSO + self.crowding * LINEAR_RIDGE / 2 * linear_size)
+        each = each + hidden_size * (HIDDEN_LASSO + self.crowding * HIDDEN_RIDGE / 2 * hidden_size)
+        outgoing = self.crowding * HIDDEN_RIDGE / 2 * output.square().sum((1, 2))
+        return self.penalty * (each.sum(-1) + outgoing)
 
 
 class HazardNetwork(EncoderNetwork):
@@ -72,6 +90,9 @@ class HazardNetwork(EncoderNetwork):
     def start(self, patients: Batch) -> None:
         super().start(patients)
         self.baseline.data[:] = life_table(patients, self.baseline.shape[-1]).logit()
+
+    def readout(self) -> Tensor:
+        return self.effects.weight
 
     def logits(self, x: Tensor) -> Tensor:
         return self.effects(self.encoder(x)) @ self.time_functions + self.baseline

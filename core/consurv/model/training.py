@@ -11,6 +11,12 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from consurv.model.batches import Batch, Draws
 
+FEWEST_STEPS = 60
+STEPS_A_ROOT = 2.5
+LEARNING_RATE = 0.03
+CHECKS = 12
+PATIENCE = 3  # checks in a row that are clearly worse than the best
+CLEARLY_WORSE = 4.0  # in the loss summed over the validation patients
 MOST_VALIDATED = 4096
 
 
@@ -38,12 +44,16 @@ class Network(nn.Module):
 
 @dataclass(frozen=True)
 class Schedule:
-    learning_rate: float
+    steps: int
+    learning_rate: float  # held for half of the steps, then lowered to 0
     batch_size: int
-    most_steps: int
-    check_every: int
-    patience: int  # checks without a gain
-    averaging: float = 0.9
+
+    @classmethod
+    def for_cohort(cls, patients: int) -> "Schedule":
+        """Steps grow with the root of the cohort's size, as does the detail that it can support."""
+        steps = max(FEWEST_STEPS, round(STEPS_A_ROOT * patients**0.5))
+        batch_size = int(np.clip(patients // 100, 256, 1024))
+        return cls(steps, LEARNING_RATE * (FEWEST_STEPS / steps) ** 0.5, batch_size)
 
 
 @dataclass(frozen=True)
@@ -77,31 +87,36 @@ def train(
     network.start(patients)
     average = copy.deepcopy(network).eval().requires_grad_(False)
     weights, averaged = list(network.parameters()), list(average.parameters())
-    update_average = get_ema_multi_avg_fn(schedule.averaging)
+    update_average = get_ema_multi_avg_fn(max(1 - 2 * CHECKS / schedule.steps, 0.5))
     optimizer = torch.optim.AdamW(weights, schedule.learning_rate, fused=True)
-    best_loss, best_step, best = np.inf, 0, [weight.clone() for weight in averaged]
-    recent = torch.zeros(len(splits), device=device)
+    tolerance = CLEARLY_WORSE / held_out.size
+    best_loss, kept, setbacks = np.inf, [weight.clone() for weight in averaged], 0
+    recent = []
 
     network.train()
-    for step in range(1, schedule.most_steps + 1):
+    for step in range(1, schedule.steps + 1):
+        remaining = 1 - (step - 1) / schedule.steps
+        optimizer.param_groups[0]["lr"] = schedule.learning_rate * min(1, 2 * remaining)
         batch = patients.take(draws.next().to(device))
         fit = network.fit_loss(batch)
         optimizer.zero_grad()
         (fit + network.extra_loss(batch)).sum().backward()
         optimizer.step()
         update_average(averaged, weights, step)
-        recent += fit.detach()
-        if step % schedule.check_every:
+        recent.append(fit.detach())
+        if (schedule.steps - step) % (schedule.steps // CHECKS):
             continue
         loss = average.fit_loss(validation).mean().item()
-        on_check(Check(step, recent.mean().item() / schedule.check_every, loss))
-        recent.zero_()
-        if loss < best_loss - 1e-4:
-            best_loss, best_step, best = loss, step, [weight.clone() for weight in averaged]
-        elif step - best_step >= max(schedule.patience * schedule.check_every, best_step // 4):
+        on_check(Check(step, torch.stack(recent).mean().item(), loss))
+        recent.clear()
+        best_loss = min(best_loss, loss)
+        # The latest weights win a near tie: the lowest of a noisy series is mostly luck.
+        if loss <= best_loss + tolerance:
+            kept, setbacks = [weight.clone() for weight in averaged], 0
+        elif (setbacks := setbacks + 1) == PATIENCE:
             break
 
     network.eval().requires_grad_(False)
-    for weight, value in zip(weights, best, strict=True):
+    for weight, value in zip(weights, kept, strict=True):
         weight.copy_(value)
     network.finish(patients)
