@@ -17,8 +17,15 @@ def enter(page, label, text):
     settle(page)
 
 
+def open_list(page, label):
+    box = page.get_by_role("combobox", name=label)
+    box.hover()
+    settle(page)  # a scroll that is still on its way would close the list again
+    box.click()
+
+
 def options_of(page, label):
-    page.get_by_role("combobox", name=label).click()
+    open_list(page, label)
     expect(page.get_by_role("option").first).to_be_visible()
     options = page.get_by_role("option").all_inner_texts()
     page.keyboard.press("Escape")
@@ -26,7 +33,7 @@ def options_of(page, label):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    open_list(page, label)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
