@@ -8,14 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-REPORTED = ("METABRIC", "GBSG", "NWTCO", "FLCHAIN", "SUPPORT")
+from consurv.cohort.build import build_cohort
+from consurv.cohort.records import Choices, Cohort
+from consurv.cohort.table import read_table
+
+# The paper's cohorts, and how many splits of each are run.
+REPORTED = {"METABRIC": 25, "GBSG": 25, "NWTCO": 5, "FLCHAIN": 5, "SUPPORT": 5}
 # Design choices are made on these SurvSet cohorts alone.
 TUNING = (
     *("pharmacoSmoking", "stagec", "burn", "d.oropha.rec", "wpbc", "Melanoma", "cancer", "mgus"),
     *("e1684", "pbc", "ova", "retinopathy", "phpl04K8a", "whas500", "follic", "colon", "rdata"),
     *("dataDIVAT2", "dataDIVAT3", "scania", "UnempDur", "acath", "prostateSurvival"),
-    *("NSBCD", "DBCD", "DLBCL", "chop"),
 )
+GENES = ("NSBCD", "DBCD", "DLBCL", "chop")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,7 @@ class Data:
 
     @property
     def y(self) -> np.ndarray:
-        return np.rec.fromarrays([self.event, self.time], names=["event", "time"])
+        return pd.DataFrame({"event": self.event, "time": self.time}).to_records(index=False)
 
     def take(self, rows: np.ndarray) -> "Data":
         return Data(self.X.iloc[rows], self.time[rows], self.event[rows])
@@ -66,3 +71,10 @@ def simulated(patients: int, columns: int, seed: int = 0) -> pd.DataFrame:
     frame["x2"] = frame["x2"].mask(random.random(patients) < 0.1)
     outcome = {"time": np.minimum(death, end).round() + 1, "event": (death <= end).astype(int)}
     return pd.concat([pd.DataFrame(outcome), frame], axis=1)
+
+
+def read_as_cohort(data: Data, unit: str | None = None) -> Cohort:
+    """Through the product's own reader, for whole studies."""
+    frame = data.X.assign(time=data.time, event=data.event.astype(int))
+    table = read_table(frame.to_csv(index=False).encode(), "benchmark.csv")
+    return build_cohort(table, Choices(time="time", event="event", unit=unit))

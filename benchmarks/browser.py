@@ -1,0 +1,109 @@
+"""What a user waits for in Chromium, on simulated cohorts: `python -m benchmarks.browser`."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from time import perf_counter
+
+import click
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Page, expect, sync_playwright
+
+from benchmarks.protocol import markdown
+from benchmarks.speed import simulate
+from tests.browser.driving import PATIENCE, Dashboard, go_to, settle
+from tests.browser.exploring import lasso, pick, press
+
+# From the user's last press to the last moment at which the page was running or changing.
+STOPWATCH = """
+for (const kind of ['pointerup', 'keydown'])
+    addEventListener(kind, () => { window.pressed = window.changed = performance.now() }, true);
+new MutationObserver(() => { window.changed = performance.now() }).observe(document, {
+    subtree: true, childList: true, characterData: true,
+    attributeFilter: ['data-test-script-state', 'data-stale'],
+});
+"""
+SQUARE = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+
+
+def waited(page: Page, action: Callable[[], object]) -> float:
+    action()
+    page.mouse.move(0, 0)
+    settle(page)
+    return page.evaluate("window.changed - window.pressed") / 1000
+
+
+def lasso_the_middle(page: Page) -> None:
+    plot = page.locator(".js-plotly-plot").first
+    ranges = np.array(plot.evaluate("p => [p._fullLayout.xaxis.range, p._fullLayout.yaxis.range]"))
+    lasso(page, ranges.mean(axis=1) + np.array(SQUARE) * np.ptp(ranges, axis=1) / 6)
+
+
+def what_if(page: Page, value: float) -> None:
+    field = page.locator(".st-key-what-if").get_by_role("spinbutton").first
+    field.fill(str(value))
+    field.press("Enter")
+
+
+def clicks(page: Page, again: bool) -> Iterator[tuple[str, float]]:
+    """A tour of a finished study. The second one chooses other columns and values."""
+    column = "x4" if again else "x3"
+    tour: dict[str, Callable[[], object]] = {
+        "Open Embedding": lambda: go_to(page, "Embedding"),
+        "Colour the map by a column": lambda: pick(page, "Colour by", column),
+        "Lasso a region": lambda: lasso_the_middle(page),
+        "Open Subgroups": lambda: go_to(page, "Subgroups"),
+        "Split by a column": lambda: pick(page, "Split by", column),
+        "Open Patient": lambda: go_to(page, "Patient"),
+        "What if": lambda: what_if(page, 0.5 + again),
+        "Open Performance": lambda: go_to(page, "Performance"),
+        "At a horizon": lambda: press(page, "At a horizon"),
+        "By subgroup": lambda: press(page, "By subgroup"),
+        "What matters": lambda: press(page, "What matters"),
+        "Open Report": lambda: go_to(page, "Report"),
+    }
+    return ((name, waited(page, action)) for name, action in tour.items())
+
+
+def train(page: Page, file: Path) -> float:
+    go_to(page, "Cohort")
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text(file.name).first).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Continue to Train").click()
+    button = page.get_by_role("button", name="Train", exact=True)
+    button.hover()
+    page.wait_for_timeout(5000)  # a user reads the page first
+    started = perf_counter()
+    button.click()
+    page.get_by_text("Training is finished").wait_for(timeout=600_000)
+    return perf_counter() - started
+
+
+@click.command()
+@click.option("--patients", default=10_000, show_default=True, help="Size of the toured study.")
+def main(patients: int) -> None:
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        folder = Path(name)
+        small, large = simulate(folder, 2_000, 30), simulate(folder, patients, 30)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+        )
+        expect.set_options(timeout=PATIENCE)
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.add_init_script(STOPWATCH)
+        started = perf_counter()
+        with Dashboard(folder) as dashboard:
+            page.goto(dashboard.url)
+            page.locator("input[type=file]").wait_for(state="attached")
+            click.echo(f"From the command to the first page: {perf_counter() - started:.1f} s")
+            click.echo(f"From the Train button, 2,000 patients: {train(page, small):.1f} s")
+            click.echo(f"From the Train button, {patients:,} patients: {train(page, large):.1f} s")
+            tours = {"First time": dict(clicks(page, False)), "Again": dict(clicks(page, True))}
+    click.echo(markdown(pd.DataFrame(tours).map("{:.2f}".format).rename_axis("Seconds")))
+
+
+if __name__ == "__main__":
+    main()
