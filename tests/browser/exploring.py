@@ -1,6 +1,7 @@
-"""Working the map and the subgroup controls as a user would."""
+"""Working the pages' controls as a user would."""
 
 import pandas as pd
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.browser.driving import settle
@@ -17,25 +18,41 @@ def enter(page, label, text):
     settle(page)
 
 
-def open_list(page, label):
-    box = page.get_by_role("combobox", name=label)
-    box.hover()
-    settle(page)  # a scroll that is still on its way would close the list again
-    box.click()
+def in_list(box, act, typed=None):
+    """Open the list under `box` and `act` on its options. A late scroll closes it: then reopen."""
+    for attempts_left in range(8, -1, -1):
+        box.hover()
+        settle(box.page)
+        box.click()
+        if typed:
+            box.press("Control+a")
+            box.press_sequentially(typed)
+        try:
+            return act()
+        except PlaywrightTimeout:
+            if not attempts_left:
+                raise
+            box.page.keyboard.press("Escape")
 
 
-def options_of(page, label):
-    open_list(page, label)
-    expect(page.get_by_role("option").first).to_be_visible()
-    options = page.get_by_role("option").all_inner_texts()
-    page.keyboard.press("Escape")
-    return options
+def choose(box, option, typed=None):
+    entry = box.page.get_by_role("option", name=option, exact=True)
+    in_list(box, lambda: entry.click(timeout=10_000), typed)
+    settle(box.page)
 
 
 def pick(page, label, option):
-    open_list(page, label)
-    page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
+    choose(page.get_by_role("combobox", name=label), option)
+
+
+def options_of(page, label):
+    def read():
+        page.get_by_role("option").first.wait_for(timeout=10_000)
+        return page.get_by_role("option").all_inner_texts()
+
+    options = in_list(page.get_by_role("combobox", name=label), read)
+    page.keyboard.press("Escape")
+    return options
 
 
 def downloaded(page, label="Download as CSV", nth=0):

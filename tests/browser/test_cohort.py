@@ -1,6 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser import exploring
 from tests.browser.driving import go_to, main_text, settle
 from tests.simulate import clinical_cohort
 
@@ -16,11 +17,7 @@ def upload(page, name, frame):
 def choose(page, label, option):
     box = page.get_by_test_id("stMain").locator('[data-testid$="box"], [data-testid$="Select"]')
     field = box.filter(has=page.get_by_text(label, exact=True)).locator("input")
-    field.click()
-    field.press("Control+a")
-    field.press_sequentially(option)
-    page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
+    exploring.choose(field, option, typed=option)
 
 
 def shows(page, text):

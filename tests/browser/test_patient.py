@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from consurv.methods import MAIN
 from consurv.study.store import load_study
 from tests.browser.driving import go_to, main_text, settle
+from tests.browser.exploring import choose, press
 from tests.simulate import clinical_cohort
 
 
@@ -30,17 +31,11 @@ def answer(page):
 
 def enter(page, role, name, text):
     field = page.get_by_role(role, name=re.compile(rf"(^|\. ){name}( \(|$)")).first
-    field.click()
-    field.fill(text)
     if role == "combobox":
-        page.get_by_role("option", name=re.compile(rf"^(Add: )?{text}$")).click()
-    else:
-        field.press("Enter")
-    settle(page)
-
-
-def press(page, label):
-    page.get_by_text(label, exact=True).first.click()
+        choose(field, re.compile(rf"^(Add: )?{text}$"), text)
+        return
+    field.fill(text)
+    field.press("Enter")
     settle(page)
 
 

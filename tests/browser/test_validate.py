@@ -2,6 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.driving import go_to, main_text, settle
+from tests.browser.exploring import choose, pick
 from tests.simulate import clinical_cohort
 
 
@@ -9,12 +10,6 @@ def upload(page, frame, path):
     frame.to_csv(path, index=False)
     page.locator("input[type=file]").set_input_files(path)
     expect(page.get_by_text(f"{len(frame):,} rows")).to_be_visible()
-    settle(page)
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
 
@@ -26,12 +21,9 @@ def test_a_cohort_with_other_names_levels_and_unit_is_mapped_and_kept(study_page
     go_to(page, "Validate")
     upload(page, frame, tmp_path / "other.csv")
     expect(page.get_by_role("button", name="Validate", exact=True)).to_have_count(0)
-    page.get_by_test_id("stExpander").filter(has_text="Match the columns").get_by_role(
-        "combobox"
-    ).first.click()
-    page.get_by_role("option", name="alter", exact=True).click()
-    settle(page)
-    choose(page, "late", "III")
+    matching = page.get_by_test_id("stExpander").filter(has_text="Match the columns")
+    choose(matching.get_by_role("combobox").first, "alter")
+    pick(page, "late", "III")
     assert "far apart" in main_text(page)
     page.get_by_role("button", name="years", exact=True).click()
     expect(page.get_by_text("after leaving out 30")).to_be_visible()
