@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from consurv.cohort.describe import duration_in_words, number_in_words
-from consurv.cohort.questions import listed, quoted
 from consurv.study.aggregates import SMALLEST_CELL
 from consurv.study.differences import Distribution, Profile
 from consurv.study.validation import Validation
+from consurv.words import duration_in_words, listed, number_in_words, quoted
 
 MOST_LEVELS = 12
 FEWEST_FOR_QUARTILES = 4 * SMALLEST_CELL  # or else a quartile is close to the lowest value

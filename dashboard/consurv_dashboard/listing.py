@@ -9,7 +9,7 @@ from consurv.methods import MAIN
 from consurv.study import store
 from consurv.study.jobs import Job
 from consurv.study.library import Entry
-from consurv_dashboard.text import count
+from consurv.words import counted
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def overview(entry: Entry, job: Job | None) -> Overview:
             state = job.state if job and job.active else "done"
             problem = problem and f"An addition to it did not finish. {problem}"
             created = summary.created
-            facts = [summary.file_name, count(summary.patients, "patient")]
-            facts.append(count(summary.events, "event"))
+            facts = [summary.file_name, counted(summary.patients, "patient")]
+            facts.append(counted(summary.events, "event"))
             if (c_index := summary.comparison.method(MAIN).c_index.value) is not None:
                 facts.append(f"held-out C {c_index:.3f}")
     line = " · ".join([*facts, *_local_time(created)])

@@ -5,10 +5,15 @@ from collections.abc import Mapping
 import pandas as pd
 
 from consurv.evaluation.comparison import Comparison
+from consurv.evaluation.estimate import Estimate
 from consurv.evaluation.measures import MEASURES
 from consurv.study.records import MethodResult
 
-DIGITS = {"ddc": 4}
+
+def _cell(key: str, estimate: Estimate) -> str:
+    if key == "d_calibration_p" and estimate.value is not None and estimate.value < 0.001:
+        return "<0.001"
+    return estimate.text(4 if key == "ddc" else 3)
 
 
 def method_table(
@@ -19,9 +24,7 @@ def method_table(
         {
             "Method": scores.name,
             **{
-                MEASURES[key].name if short else MEASURES[key].label: estimate.text(
-                    DIGITS.get(key, 3)
-                )
+                MEASURES[key].name if short else MEASURES[key].label: _cell(key, estimate)
                 for key, estimate in scores.measures.items()
             },
             "Fit time (s)": f"{results[scores.name].seconds:.1f}",

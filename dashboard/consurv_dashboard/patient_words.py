@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from consurv.cohort.questions import listed, quoted
 from consurv.cohort.records import Cohort, Outcome, Reading
 from consurv.evaluation.estimate import Estimate
 from consurv.study.consultation import Consultation
 from consurv.study.patient import Group, Patient, Value
 from consurv.study.predict import Predictions
+from consurv.words import counted, listed, quoted
 from consurv_dashboard.figures.theme import time_axis
-from consurv_dashboard.text import count, duration
+from consurv_dashboard.text import duration
 
 UNNAMED = "the event"
 NO_OTHER = "if no other event could occur"
@@ -100,14 +100,14 @@ def check_sentence(case: Consultation) -> str:
     low, high = percent(group.predicted.min()), percent(group.predicted.max())
     given = low if low == high else f"{low} to {high}, on average {percent(group.predicted.mean())}"
     start = (
-        f"In the {count(len(group.rows), 'held-out patient')} given the closest risks ({given}), "
+        f"In the {counted(len(group.rows), 'held-out patient')} given the closest risks ({given}), "
     )
     return start + _observed(case, group)
 
 
 def neighbours_sentence(case: Consultation) -> str:
     group = case.neighbours
-    start = f"In the {count(len(group.rows), 'other patient')} nearest in the embedding, "
+    start = f"In the {counted(len(group.rows), 'other patient')} nearest in the embedding, "
     return start + _observed(case, group)
 
 
@@ -119,7 +119,7 @@ def competing_sentence(case: Consultation) -> str | None:
     others = listed(map(quoted, reading.outcome.other_events), "or")
     start = (
         f"Other events do occur, and {others} was counted as censored. In the "
-        f"{count(group.patients, 'patient')} closest in predicted risk and in proneness to other "
+        f"{counted(group.patients, 'patient')} closest in predicted risk and in proneness to other "
         "events,"
     )
     if group.event.value is None or group.other_event.value is None:
@@ -149,7 +149,7 @@ def unknown_sentence(patient: Patient) -> str | None:
         return None
     return (
         f"Unknown: {listed(unknown, most=4)} "
-        f"({len(unknown):,} of {count(patient.values.shape[1], 'predictor')}). "
+        f"({len(unknown):,} of {counted(patient.values.shape[1], 'predictor')}). "
         "The model reads an unknown value as it read the cohort's blanks in that column, or as "
         "average where there were none."
     )
@@ -199,7 +199,7 @@ def times_table(case: Consultation, times: Sequence[float]) -> pd.DataFrame:
 def file_summary(predictions: Predictions, outcome: Outcome) -> list[str]:
     unit = outcome.unit or "the unit of the study's file"
     lines = [
-        f"Risks of {outcome.event_name} for {count(len(predictions.table), 'row')}"
+        f"Risks of {outcome.event_name} for {counted(len(predictions.table), 'row')}"
         f"{proviso(outcome)}. Times are in {unit}."
     ]
     if predictions.in_study is None:

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from consurv.cohort.questions import quoted
 from consurv.evaluation.estimate import Estimate
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.study.validation import Validation
+from consurv.words import quoted
 
 GROUP_MEASURES = {
     "harrell_c": "Harrell's C",

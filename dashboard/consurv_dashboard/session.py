@@ -16,8 +16,9 @@ from consurv.study import library, store
 from consurv.study.jobs import Job, Queue, Task
 from consurv.study.library import Entry
 from consurv.study.records import Settings, Study
+from consurv.words import counted
 from consurv_dashboard import visitors
-from consurv_dashboard.text import count, duration, markdown
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.widgets import show_error
 
 QUEUE = Queue()
@@ -158,7 +159,7 @@ def describe(entry: Entry, study: Study) -> str:
     reading = study.cohort.reading
     facts = [
         reading.file_name,
-        count(len(study.cohort), "patient"),
+        counted(len(study.cohort), "patient"),
         f"outcome: {reading.outcome.event_name}",
         f"horizon: {duration(study.horizon, reading.outcome.unit)}",
     ]

@@ -4,7 +4,7 @@ import html
 import math
 import re
 
-from consurv.evaluation.horizon import PER_YEAR, time_in_words
+from consurv.words import PER_YEAR, number, time_in_words
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]{}<>#|~$&!:@]     # live anywhere
@@ -32,20 +32,6 @@ def markdown(text: object) -> str:
 def plot_label(text: object) -> str:
     """`text`, inert in plotly titles, legends, ticks, hover text and hover templates."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
-
-
-def number(value: float, digits: int = 3) -> str:
-    """`value` to `digits` significant digits, or to the unit if it is larger: 0.125, 1,826."""
-    if not math.isfinite(value):
-        return "–"
-    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
-    written = f"{value:,.{decimals}f}"
-    return written.rstrip("0").rstrip(".") if decimals else written
-
-
-def count(how_many: int, noun: str) -> str:
-    """As in "1 patient" and "2,982 patients"."""
-    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
 def per_year(unit: str | None) -> float | None:

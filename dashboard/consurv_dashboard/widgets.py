@@ -1,6 +1,7 @@
 """Figures, tables and errors as every page shows them."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -72,3 +73,8 @@ def show_error(error: BaseException | str) -> None:
     """Show an InputError's message, or any other error's cause, as text."""
     message = error if isinstance(error, str) else explain(error)
     st.error("  \n".join(map(markdown, message.splitlines())), icon=":material/error:")
+
+
+def show_notices(notices: Iterable[str | None]) -> None:
+    for notice in dict.fromkeys(filter(None, notices)):
+        st.warning(markdown(notice), icon=":material/warning:")

@@ -218,3 +218,9 @@ def test_different_outcomes_of_one_patient_need_where():
 def test_refusals_name_their_cause(text, choices, cause):
     with pytest.raises(InputError, match=cause):
         read(text, **choices)
+
+
+def test_one_of_several_events_goes_by_its_own_label():
+    table = table_of(with_status(["Living", "Died of Disease", "Died of Other Causes"]))
+    outcome = build_cohort(table, Choices(event_values=("Died of Disease",))).reading.outcome
+    assert outcome.event_name == "“Died of Disease”" and not outcome.all_cause_death

@@ -1,7 +1,8 @@
 import pytest
 
+from consurv.words import number
 from consurv_dashboard.figures.theme import time_axis
-from consurv_dashboard.text import duration, markdown, number, plot_label
+from consurv_dashboard.text import duration, markdown, plot_label
 
 
 @pytest.mark.parametrize(

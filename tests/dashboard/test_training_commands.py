@@ -62,3 +62,17 @@ def test_no_output_replaces_an_input_or_a_part_of_a_study(cohort_file, trained):
         result = consurv(*arguments)
         assert (result.exit_code, "Choose another name" in result.stderr) == (2, True)
     assert cohort_file.read_bytes() == before
+
+
+def test_a_leaking_predictor_that_was_put_back_is_named_with_every_result(tmp_path):
+    frame = clinical_cohort(250)
+    file, study, model, out = (tmp_path / name for name in ("c.csv", "study", "model", "out"))
+    frame.assign(quarters=frame["months"] / 3).to_csv(file, index=False)
+    warning = 'include "quarters", put back'
+    trained = consurv("train", file, *OUTCOME, "--include", "quarters", "--out", study)
+    assert warning in trained.stdout
+    assert warning in consurv("export", study, "--out", out).stderr
+    consurv("export-model", study, "--out", model)
+    assert warning in consurv("predict", model, file, "--at", 12, "--out", out).stderr
+    consurv("report", study, "--out", out)
+    assert "put back despite signs of telling the outcome" in out.read_text()

@@ -4,13 +4,8 @@ import numpy as np
 import pytest
 
 from consurv.errors import InputError
-from consurv.evaluation.horizon import (
-    check_horizon,
-    default_horizon,
-    latest_horizon,
-    round_ticks,
-    time_in_words,
-)
+from consurv.evaluation.horizon import check_horizon, default_horizon, latest_horizon, round_ticks
+from consurv.words import time_in_words
 
 SPREAD, EVENT = np.linspace(0, 1, 500), np.arange(500) % 2 == 0
 

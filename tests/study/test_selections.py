@@ -15,7 +15,7 @@ from consurv.errors import InputError
 from consurv.study import selections
 from consurv.study.finding import find_patients, places
 from consurv.study.selections import delete_selection, load_selections, save_selection
-from consurv.study.splits import outcome_made, split_names
+from consurv.study.splits import split_names
 from consurv.study.store import data_folder
 from tests.simulate import clinical_cohort
 
@@ -119,5 +119,5 @@ def test_a_leaking_column_that_was_put_back_is_no_split(tmp_path):
         frame, tmp_path, include=("quarters", "flag", "order", "age"), exclude=("treated",)
     )
     assert {"quarters", "flag"} < set(cohort.predictors)
-    assert outcome_made(cohort.reading) == ["quarters", "flag"]
+    assert cohort.reading.leaking == ("quarters", "flag")
     assert split_names(cohort) == ["age", "stage", "marker", "order", "treated"]

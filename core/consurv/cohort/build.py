@@ -5,11 +5,12 @@ import pandas as pd
 from consurv.cohort import screen
 from consurv.cohort.giveaways import find_giveaways
 from consurv.cohort.predictors import Typed, as_predictor, date_as_predictor, record_of
-from consurv.cohort.questions import Answer, Question, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.cohort.records import Choices, Cohort
 from consurv.cohort.selection import Selection, as_cohort, select_patients
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.words import quoted
 
 __all__ = ["Answer", "Question", "build_cohort"]
 
@@ -31,10 +32,12 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
             raise InputError(f"Column {quoted(name)} is both included and excluded. Choose one.")
         if reasons.get(name) in (screen.OUTCOME, screen.EMPTY):
             raise InputError(f"Column {quoted(name)} cannot be a predictor: it is {reasons[name]}.")
-    notes = []
+    notes, leaking = [], []
     for name in choices.include:
         if reason := reasons.pop(name, None):
             notes.append(f"Column {quoted(name)} was put back, despite this: {reason}.")
+            if not any(harmless in reason for harmless in screen.HARMLESS):
+                leaking.append(name)
             if screen.by_content(frame[name], frame[name]) == screen.DATE:
                 typed[name] = date_as_predictor(frame[name], choices.date_order)
     notes += _repeats_note(selection, reasons)
@@ -52,6 +55,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
         descriptors=_frame_of(typed, described, frame.index),
         excluded={name: reasons[name] for name in frame if name in reasons},
         notes=notes + typing,
+        leaking=tuple(leaking),
     )
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from consurv.cohort.numerals import MISSING, UNKNOWN, as_text, finite, parse_numbers
-from consurv.cohort.questions import quoted
 from consurv.errors import InputError
+from consurv.words import quoted
 
 _MISSING = pa.array(sorted(MISSING))
 _NO_NUMBER = pa.array(sorted(UNKNOWN))

@@ -13,8 +13,8 @@ import pyarrow.csv
 
 from consurv.cohort import limits
 from consurv.cohort.layout import HEAD_ROWS, Grid, find_header, patient_rows
-from consurv.cohort.questions import counted
 from consurv.errors import InputError
+from consurv.words import counted
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = "\t;|,"

@@ -1,30 +1,14 @@
 """A cohort in words and tables, for pages, commands and the report."""
 
-import numpy as np
 import pandas as pd
 
 from consurv.cohort.numerals import is_text
-from consurv.cohort.questions import counted, listed, quoted
 from consurv.cohort.records import Cohort, Outcome, Reading
 from consurv.evaluation.kaplan_meier import kaplan_meier
+from consurv.words import counted, duration_in_words, listed, number_in_words, quoted
 
 EVENTS_A_PARAMETER = 10
 _MOST_LEVELS = 12
-
-
-def number_in_words(value: float) -> str:
-    """A number to the precision that a reader wants: 3,959 or 156.3 or 0.0412."""
-    if abs(value) >= 1000:
-        return f"{value:,.0f}"
-    return np.format_float_positional(value, 4 if abs(value) >= 10 else 3, False, False, trim="-")
-
-
-def duration_in_words(value: float | None, unit: str | None) -> str:
-    """A median such as "310 days", or "not reached"."""
-    if value is None:
-        return "not reached"
-    number = number_in_words(value)
-    return f"{number} {unit.removesuffix('s') if number == '1' else unit}" if unit else number
 
 
 def read_back(cohort: Cohort) -> str:
@@ -36,7 +20,7 @@ def read_back(cohort: Cohort) -> str:
         rule = f"{choices.event} shows none"
     else:
         rule = f"a value in {choices.event_date or choices.event_time}"
-    if outcome.event_name != "the event":
+    if outcome.event_name != "the event" and outcome.event_name.strip("“”") not in rule:
         rule = f"{outcome.event_name}: {rule}"
     median = duration_in_words(kaplan_meier(cohort.time, cohort.event).median, outcome.unit)
     return (
@@ -103,6 +87,20 @@ def few_events_warning(cohort: Cohort) -> str | None:
         f"{levels}. With fewer than about {EVENTS_A_PARAMETER} events for each, a model can learn "
         "chance patterns and its risks are unstable. Keep only the predictors that you have "
         "reason to believe in, and read the results as exploratory."
+    )
+
+
+def caveats(reading: Reading) -> list[str]:
+    """What a reader must know about this cohort before trusting any of its results."""
+    return list(filter(None, [leak_caveat(reading), competing_caveat(reading.outcome)]))
+
+
+def leak_caveat(reading: Reading) -> str | None:
+    if not reading.leaking:
+        return None
+    return (
+        f"The predictors include {listed(map(quoted, reading.leaking))}, put back despite signs of "
+        "telling the outcome. These results may look far better than they would in new patients."
     )
 
 

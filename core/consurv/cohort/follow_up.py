@@ -8,10 +8,11 @@ import pandas as pd
 from consurv.cohort import dates, names
 from consurv.cohort.choices import outcome_columns
 from consurv.cohort.numerals import UNKNOWN, as_text, is_text, to_numbers
-from consurv.cohort.questions import Answer, Question, listed, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.cohort.records import Choices
 from consurv.cohort.status import Status
 from consurv.errors import InputError
+from consurv.words import listed, quoted
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _DATE_UNKNOWN = sorted(UNKNOWN - {"-", "–", "—", "not applicable"})

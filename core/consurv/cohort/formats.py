@@ -13,8 +13,9 @@ import pyarrow as pa
 
 from consurv.cohort import limits
 from consurv.cohort.layout import HEAD_ROWS, Grid, find_header, patient_rows
-from consurv.cohort.questions import Answer, Question, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.errors import InputError
+from consurv.words import quoted
 
 _SIGNATURES = {
     "Excel": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consurv.cohort.questions import counted
 from consurv.errors import InputError
+from consurv.words import counted
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from consurv.cohort import dates, names
 from consurv.cohort.choices import code_and_label, outcome_columns, rows_chosen, same_column
-from consurv.cohort.describe import number_in_words
 from consurv.cohort.numerals import (
     as_text,
     is_text,
@@ -18,11 +17,11 @@ from consurv.cohort.numerals import (
     without_suffix,
 )
 from consurv.cohort.proposal import patient_id
-from consurv.cohort.questions import listed, quoted
 from consurv.cohort.records import Choices, Cohort, Predictor, Reading
 from consurv.cohort.selection import as_cohort, identifiers, select_patients
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.words import listed, number_in_words, quoted
 
 _MOST_FLAGS_A_ROW = 5
 
@@ -87,7 +86,9 @@ def match_cohort(
         columns = listed(map(quoted, differing))
         notes.append(f"A patient's rows differ in {columns}; the first value was taken.")
     nothing = pd.DataFrame(index=predictors.index)
-    return as_cohort(selection, reading.predictors, predictors, nothing, excluded, notes)
+    return as_cohort(
+        selection, reading.predictors, predictors, nothing, excluded, notes, reading.leaking
+    )
 
 
 def match_columns(

@@ -9,8 +9,9 @@ from consurv.cohort import names
 from consurv.cohort.choices import outcome_columns, value_counts
 from consurv.cohort.follow_up import FollowUp
 from consurv.cohort.numerals import is_text
-from consurv.cohort.questions import Answer, Question, counted, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.cohort.records import Choices
+from consurv.words import counted, quoted
 
 MISSING_OUTCOME = "Outcome missing"
 NEGATIVE_TIME = "Negative time"

@@ -15,8 +15,8 @@ from consurv.cohort.numerals import (
     per_row,
     without_suffix,
 )
-from consurv.cohort.questions import counted, listed, quoted
 from consurv.cohort.records import Predictor
+from consurv.words import counted, listed, quoted
 
 _MOST_STRAY_WORDS = 20
 _MOST_CODES = 20

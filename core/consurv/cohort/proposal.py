@@ -10,9 +10,10 @@ from consurv.cohort.choices import levels_meant, value_counts, with_file_names
 from consurv.cohort.conventions import Convention, columns_like, conventions_of
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.numerals import as_text, to_numbers
-from consurv.cohort.questions import Answer, Question, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
+from consurv.words import quoted
 
 MOST_STATUS_VALUES = 12
 _MOST_OFFERED = 200

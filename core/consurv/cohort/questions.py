@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from consurv.errors import InputError
+from consurv.words import counted, listed
 
-_SHOWN = 12
 _OPTIONS = {"event_values": "--event-value"}
 
 
@@ -35,21 +35,3 @@ class Question(InputError):
         self.answers = tuple(answers)
         offer = f": {listed(map(str, self.answers), 'or')}" if self.answers else ""
         super().__init__(f"{prompt} Answer with {self.option}{offer}.")
-
-
-def listed(items: Iterable[str], last: str = "and", most: int = _SHOWN) -> str:
-    """Join as "a, b and c", cutting a long list short."""
-    words = list(items)
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most:,} more"]
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    """Write "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted(text: str) -> str:
-    """A user's text in quotation marks, short enough for a sentence."""
-    return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'

@@ -76,6 +76,7 @@ class Reading:
     excluded: dict[str, str] = field(default_factory=dict)  # column -> reason
     flow: tuple[FlowStep, ...] = ()
     notes: tuple[str, ...] = ()
+    leaking: tuple[str, ...] = ()  # predictors put back although they can tell the outcome
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,10 @@ EMPTY = "empty"
 DATE = "a date, which can tell how long a patient was followed"
 IDENTIFIER = "an identifier"
 BY_CHOICE = "left out by choice"
+ROW_NUMBER = "a row number"
+CONSTANT = "the same for everyone"
+# Reasons that have nothing to do with the outcome.
+HARMLESS = (IDENTIFIER, ROW_NUMBER, CONSTANT)
 _MOST_LEVELS = 1000
 
 
@@ -58,7 +62,7 @@ def by_content(column: pd.Series, in_file: pd.Series) -> str | None:
     if not len(filled):
         return EMPTY
     if filled.min() == filled.max():
-        return "the same for everyone" + ("" if len(filled) == len(values) else " who has a value")
+        return CONSTANT + ("" if len(filled) == len(values) else " who has a value")
     if is_text(column):
         return _of_text(column, int(np.count_nonzero(np.bincount(filled))), len(filled))
     if (filled != np.floor(filled)).any():
@@ -66,7 +70,7 @@ def by_content(column: pd.Series, in_file: pd.Series) -> str | None:
     if filled.min() > 1e7 and holds_dates(column):
         return DATE
     if _numbers_rows(in_file.to_numpy(), name):
-        return "a row number"
+        return ROW_NUMBER
     if names.names_identifier(name) and len(np.unique(filled)) > 0.45 * len(filled):
         return IDENTIFIER
     if (

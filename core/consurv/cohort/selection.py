@@ -12,11 +12,11 @@ from consurv.cohort.follow_up import FollowUp, check_form, read_follow_up, refus
 from consurv.cohort.numerals import as_text, number_text, to_numbers
 from consurv.cohort.patients import find_patients, merge_rows, share_outcome
 from consurv.cohort.proposal import Proposal, propose, require_columns, require_one_endpoint
-from consurv.cohort.questions import listed, quoted
 from consurv.cohort.records import Choices, Cohort, FlowStep, Outcome, Predictor, Reading
 from consurv.cohort.status import Status, read_status
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.words import listed, quoted
 
 _UNNAMED = "the event"
 
@@ -131,6 +131,8 @@ def _outcome(
         endpoint = "death"
     if others or (status and endpoint and not _usual_event(status)):
         endpoint = None  # the name no longer says what the chosen values mean
+    if status and others and len(status.event_values) == 1:
+        endpoint = f"“{status.event_values[0]}”" if status.event_values[0][0].isalpha() else None
     event_name = (choices.event_name or "").strip() or names.event_name_of(endpoint or _UNNAMED)
 
     if status and not status.event_values:
@@ -157,6 +159,7 @@ def as_cohort(
     descriptors: pd.DataFrame,
     excluded: dict[str, str],
     notes: list[str],
+    leaking: tuple[str, ...],
 ) -> Cohort:
     """The selection as a cohort, once its predictors are settled."""
     table, choices = selection.table, selection.choices
@@ -170,6 +173,7 @@ def as_cohort(
         excluded=excluded,
         flow=tuple(FlowStep(why, len(rows)) for why, rows in selection.left_out.items()),
         notes=(*selection.notes, *notes),
+        leaking=leaking,
     )
     column = selection.frame[choices.id] if choices.id else None
     ids = identifiers(column, selection.rows)

@@ -10,8 +10,9 @@ from consurv.cohort import names
 from consurv.cohort.choices import code_and_label, levels_meant, value_counts
 from consurv.cohort.conventions import Convention
 from consurv.cohort.numerals import UNKNOWN, as_text, level_numbers
-from consurv.cohort.questions import Question, quoted
+from consurv.cohort.questions import Question
 from consurv.errors import InputError
+from consurv.words import quoted
 
 DEATH = re.compile(r"dead|deceased|died|death|expired")
 _EVENT = re.compile(

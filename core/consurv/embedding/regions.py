@@ -7,6 +7,7 @@ import pandas as pd
 
 from consurv.cohort.numerals import is_text
 from consurv.embedding.patient_map import PatientMap
+from consurv.evaluation import standardised
 from consurv.evaluation.splits import BLANK, Split
 
 Outline = tuple[tuple[float, float], ...]  # the corners of a polygon, in the map's coordinates
@@ -72,7 +73,7 @@ def _of_numbers(frame: pd.DataFrame, inside: np.ndarray, outside: np.ndarray) ->
         variances.append(np.nansum((values - means[-1]) ** 2, axis=0) / np.maximum(known - 1, 1))
         blanks.append(1 - known / len(rows))
         enough &= known >= FEWEST_VALUES
-    by_mean, by_blanks = _standardised(means, variances), _of_shares(blanks)
+    by_mean, by_blanks = standardised.of_means(means, variances), standardised.of_shares(blanks)
     found = []
     for i, name in enumerate(frame.columns):
         if enough[i] and abs(by_mean[i]) >= abs(by_blanks[i]):
@@ -88,18 +89,7 @@ def _of_category(column: pd.Series, inside: np.ndarray, outside: np.ndarray) -> 
         np.bincount(codes[rows].astype(int) + 1, minlength=len(levels)) / len(rows)
         for rows in (inside, outside)
     ]
-    sizes = _of_shares(shares)
+    sizes = standardised.of_shares(shares)
     # Two levels always tie: name the one that the region has more of.
     best = np.lexsort((shares[0], sizes > 0, np.abs(sizes).round(9)))[-1]
     return Difference(str(column.name), levels[best], shares[0][best], shares[1][best], sizes[best])
-
-
-def _of_shares(shares: list[np.ndarray]) -> np.ndarray:
-    return _standardised(shares, [share * (1 - share) for share in shares])
-
-
-def _standardised(means: list[np.ndarray], variances: list[np.ndarray]) -> np.ndarray:
-    # Rounding must not turn two equal constants into an infinite difference.
-    differs = ~np.isclose(means[0], means[1], rtol=1e-12, atol=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(differs, (means[0] - means[1]) / np.sqrt(sum(variances) / 2), 0.0)

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from consurv.errors import InputError
 from consurv.evaluation.kaplan_meier import as_outcome
+from consurv.words import PER_YEAR
 
 MIN_AT_RISK = 10
-PER_YEAR = {"days": 365.25, "weeks": 52.0, "months": 12.0, "years": 1.0}
 YEARS = (1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50)
 OTHER_NATURAL_TIMES = {
     # Follow-up is often cut off at whole years of 365 days, just short of the calendar's.
@@ -70,15 +70,6 @@ def default_horizon(time: ArrayLike, event: ArrayLike, unit: str | None = None) 
     if np.any(event & (time <= candidates[-1])):
         return float(candidates[-1])
     return _round_down(latest, 2)
-
-
-def time_in_words(time: float, unit: str | None) -> str:
-    """For sentences: 1826.25 days is "5 years", 90 days "90 days", 12 of no unit "time 12"."""
-    if unit in ("days", "months") and time > 0 and (time / PER_YEAR[unit]) % 1 == 0:
-        time, unit = time / PER_YEAR[unit], "years"
-    if unit is None:
-        return f"time {time:,.6g}"
-    return f"{time:,.6g} {unit.removesuffix('s') if time == 1 else unit}"
 
 
 def round_ticks(end: float, unit: str | None = None) -> np.ndarray:

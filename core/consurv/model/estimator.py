@@ -14,7 +14,7 @@ from consurv.model.timegrid import survival_at
 from consurv.model.training import Network
 
 
-class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_keys=None):
+class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """An estimator whose encoder's output is worth looking at."""
 
     def transform(self, X: Any) -> np.ndarray:

@@ -20,6 +20,7 @@ CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
 LINEAR_RIDGE, LINEAR_LASSO = 50.0, 0.7
 HIDDEN_RIDGE, HIDDEN_LASSO = 7.0, 1.7
+MOST_CROWDING = 40  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class EncoderNetwork(Network):
         super().__init__()
         self.encoder = Encoder(layout.members, layout.inputs, WIDTH, DROPOUT, random)
         # Among more columns, each is less likely to matter.
-        self.crowding = (min(int(layout.source.max()) + 1, 40) / 8) ** 0.5
+        self.crowding = (min(int(layout.source.max()) + 1, MOST_CROWDING) / 8) ** 0.5
         self.penalty = 0.0
 
     def readout(self) -> Tensor:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from consurv.cohort.numerals import as_text, is_text
 from consurv.cohort.records import Cohort, Predictor
+from consurv.evaluation import standardised
 from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
 
 MOST_DESCRIBED = 200
@@ -72,14 +73,11 @@ def standardised_differences(study: pd.DataFrame, new: pd.DataFrame) -> dict[str
             shares = pd.concat(
                 [c.astype(object).value_counts(normalize=True) for c in pair], axis=1
             )
-            means = shares.fillna(0).to_numpy().T
-            variances = means * (1 - means)
+            sizes = standardised.of_shares(list(shares.fillna(0).to_numpy().T))
         else:
-            means = np.array([[column.mean()] for column in pair])
-            variances = np.array([[column.var(ddof=0)] for column in pair])
-        spread = np.sqrt(variances.mean(axis=0))
-        if np.all((spread > 0) | (means[0] == means[1])):
-            gaps[name] = float(np.max(np.abs(means[0] - means[1]) / np.where(spread, spread, 1)))
+            sizes = standardised.of_means([c.mean() for c in pair], [c.var(ddof=0) for c in pair])
+        if np.isfinite(sizes).all():
+            gaps[name] = float(np.abs(sizes).max())
     return gaps
 
 

@@ -39,7 +39,13 @@ def model_bytes(study: Study) -> bytes:
     full = study.cohort.reading
     # Notes, filters and the file's name can quote a patient's values.
     reading = Reading(
-        "", full.sha256, full.rows, Choices(id=full.choices.id), full.outcome, full.predictors
+        "",
+        full.sha256,
+        full.rows,
+        Choices(id=full.choices.id),
+        full.outcome,
+        full.predictors,
+        leaking=full.leaking,
     )
     record, arrays = dump_models(MAIN, study.methods[MAIN].models)
     return pack(_Header(FORMAT, reading, study.horizon, record), arrays)

@@ -8,7 +8,6 @@ import pandas as pd
 from consurv.cohort.choices import outcome_columns, with_file_names
 from consurv.cohort.describe import competing_caveat
 from consurv.cohort.numerals import to_numbers
-from consurv.cohort.questions import counted, listed, quoted
 from consurv.cohort.records import Choices
 from consurv.cohort.selection import Selection, identifiers, select_patients
 from consurv.cohort.table import Table
@@ -20,6 +19,7 @@ from consurv.study.overlap import NOT_FOUND
 from consurv.study.records import Study
 from consurv.study.time_scale import reconcile
 from consurv.study.validation import endpoint_notice, match_second_cohort
+from consurv.words import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)

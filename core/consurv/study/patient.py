@@ -16,6 +16,7 @@ from consurv.explain.unusual import Ordinary, cautions
 from consurv.methods import MAIN
 from consurv.study.fold_models import NEW
 from consurv.study.records import Study
+from consurv.words import listed, quoted
 
 Value = float | str | None  # None is unknown
 
@@ -113,6 +114,8 @@ def outlook(study: Study, patient: Patient, times: ArrayLike = ()) -> Outlook:
 def flags(study: Study, ordinary: Ordinary, patient: Patient) -> list[str]:
     """Reasons to distrust this patient's numbers, each a phrase."""
     found = list(filter(None, flag_rows(patient.values, study.cohort.reading.predictors)))
+    if leaking := study.cohort.reading.leaking:
+        found.append(f"the model uses {listed(map(quoted, leaking))}, which can tell the outcome")
     return found + [
         words for words, holds in cautions(ordinary, patient.values).items() if holds[0]
     ]

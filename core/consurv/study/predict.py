@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.describe import duration_in_words
 from consurv.cohort.matching import match_patients
 from consurv.cohort.table import Table
 from consurv.errors import InputError
@@ -19,6 +18,7 @@ from consurv.study.fold_models import NEW
 from consurv.study.model_file import Model, model_of
 from consurv.study.overlap import NOT_FOUND, find_in_study
 from consurv.study.records import Study
+from consurv.words import duration_in_words
 
 IN_STUDY = "was in the study, so this is the held-out risk"
 

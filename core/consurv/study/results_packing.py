@@ -32,7 +32,8 @@ class MethodRecord:
 
 
 def dump_models(method: str, models: FoldModels) -> tuple[ModelsRecord, Arrays]:
-    records, arrays = [], {}
+    records = []
+    arrays: Arrays = {}
     for fold, estimator in enumerate(models.estimators):
         record, own = dump_estimator(estimator)
         records.append(record)

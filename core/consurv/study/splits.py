@@ -6,23 +6,7 @@ prediction, and would flatter a prediction that used it.
 
 import pandas as pd
 
-from consurv.cohort import screen
-from consurv.cohort.questions import quoted
-from consurv.cohort.records import Cohort, Reading
-
-# Reasons for leaving a column out that have nothing to do with the outcome.
-_HARMLESS = (screen.IDENTIFIER, "a row number", "the same for everyone")
-
-
-def outcome_made(reading: Reading) -> list[str]:
-    """Columns that were left out for telling the outcome, and that the user put back."""
-    return [
-        name
-        for name in reading.choices.include
-        for note in reading.notes
-        if note.startswith(f"Column {quoted(name)} was put back")
-        and not any(reason in note.removeprefix(f"Column {quoted(name)}") for reason in _HARMLESS)
-    ]
+from consurv.cohort.records import Cohort
 
 
 def column_names(cohort: Cohort) -> list[str]:
@@ -31,7 +15,7 @@ def column_names(cohort: Cohort) -> list[str]:
 
 
 def split_names(cohort: Cohort) -> list[str]:
-    barred = set(outcome_made(cohort.reading))
+    barred = set(cohort.reading.leaking)
     return [name for name in column_names(cohort) if name not in barred]
 
 

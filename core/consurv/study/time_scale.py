@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consurv.cohort.describe import number_in_words
 from consurv.cohort.follow_up import DAYS_IN
 from consurv.cohort.names import unit_chosen
-from consurv.cohort.questions import Answer, Question, listed, quoted
+from consurv.cohort.questions import Answer, Question
 from consurv.cohort.records import Choices, Cohort
 from consurv.errors import InputError
+from consurv.words import listed, number_in_words, quoted
 
 # The closest two units, weeks and months, are 4.3 times apart. Real cohorts on one scale differ
 # more in how long they were followed than in when their events came.

@@ -8,7 +8,6 @@ import numpy as np
 
 from consurv.cohort.describe import competing_caveat
 from consurv.cohort.matching import Mapping, match_cohort
-from consurv.cohort.questions import counted, listed, quoted
 from consurv.cohort.records import Choices, Cohort, FlowStep, Outcome, Reading
 from consurv.cohort.table import Table
 from consurv.errors import InputError
@@ -22,6 +21,7 @@ from consurv.study.overlap import NOT_FOUND, find_in_study
 from consurv.study.performance import held_out_scores
 from consurv.study.records import Study
 from consurv.study.time_scale import TimeScale, reconcile
+from consurv.words import counted, listed, quoted
 
 FORMAT = 1
 ENOUGH_EVENTS = 100  # the usual floor for an external validation

@@ -33,11 +33,10 @@ def command(
     file: Path, wanted: tuple[str, ...], settings: "Settings", choices: "Choices", as_json: bool
 ) -> None:
     """Run every method on the same folds of the cohort in FILE, and compare them."""
-    from consurv.cohort.describe import competing_caveat, read_back
-
+    from consurv.cohort.describe import caveats, read_back
     from consurv.evaluation.comparison import verdict_text
-    from consurv.evaluation.horizon import time_in_words
     from consurv.study import run
+    from consurv.words import time_in_words
     from consurv_dashboard.method_table import method_table
 
     cohort = read_cohort(file, choices)
@@ -46,7 +45,6 @@ def command(
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
     results, failures = run.run_methods(folds, names, run.Reporter(progress_printer()), 0, 1)
     comparison = run.compare_methods(folds, results)
-    caveat = competing_caveat(cohort.reading.outcome)
     if as_json:
         methods = [
             {
@@ -62,7 +60,7 @@ def command(
             "methods": methods,
             "failures": failures,
             "verdict": verdict_text(comparison),
-            "caveat": caveat,
+            "caveats": caveats(cohort.reading),
         }
         click.echo(json.dumps(summary, indent=2))
         return
@@ -72,6 +70,6 @@ def command(
         f"Held out, with 95% intervals. Horizon: {horizon}.",
         method_table(comparison, results, short=True).to_string(index=False),
         *(f"{name} failed: {reason}" for name, reason in failures.items()),
-        caveat,
+        *caveats(cohort.reading),
     ]
     click.echo("\n\n".join(filter(None, lines)))

@@ -12,11 +12,10 @@ from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_ou
 @click.option("--out", required=True, type=OUT, help="The CSV file to write.")
 def command(folder: Path, out: Path) -> None:
     """Write a row a patient: fold, outcome, held-out risk at the horizon and place on the map."""
-    from consurv.cohort.describe import competing_caveat
-
-    from consurv.evaluation.horizon import time_in_words
+    from consurv.cohort.describe import caveats
     from consurv.study.export import patient_table
     from consurv.study.store import load_study
+    from consurv.words import time_in_words
     from consurv_dashboard.tables import csv_bytes
 
     check_output(out)
@@ -24,5 +23,5 @@ def command(folder: Path, out: Path) -> None:
     write_output(out, csv_bytes(patient_table(study)))
     outcome = study.cohort.reading.outcome
     click.echo(f"Risks are by {time_in_words(study.horizon, outcome.unit)}.", err=True)
-    if caveat := competing_caveat(outcome):
+    for caveat in caveats(study.cohort.reading):
         click.echo(caveat, err=True)

@@ -26,11 +26,9 @@ def command(file: Path, choices: "Choices", as_json: bool) -> None:
 
 
 def _warnings(cohort: "Cohort") -> list[str]:
-    from consurv.cohort.describe import competing_caveat, few_events_warning
+    from consurv.cohort.describe import caveats, few_events_warning
 
-    return list(
-        filter(None, [competing_caveat(cohort.reading.outcome), few_events_warning(cohort)])
-    )
+    return list(filter(None, [*caveats(cohort.reading), few_events_warning(cohort)]))
 
 
 def _summary(cohort: "Cohort") -> dict[str, Any]:
@@ -59,7 +57,7 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
 
 def _account(cohort: "Cohort") -> str:
     from consurv.cohort.describe import patient_flow, read_back
-    from consurv.cohort.questions import listed
+    from consurv.words import listed
 
     reading = cohort.reading
     by_reason: dict[str, list[str]] = {}

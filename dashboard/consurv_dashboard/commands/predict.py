@@ -28,7 +28,7 @@ def command(
     source: Path, file: Path, at: tuple[str, ...], out: Path, explain: bool, sheet: str | None
 ) -> None:
     """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
-    from consurv.cohort.describe import competing_caveat
+    from consurv.cohort.describe import caveats
     from consurv.cohort.table import read_table
     from consurv_dashboard.tables import csv_bytes
 
@@ -51,8 +51,8 @@ def command(
     loaded = load_study(source) if source.is_dir() else load_model(source)
     predictions = predict_table(loaded, table, at, explained=explain, on_progress=say)
     write_output(out, csv_bytes(predictions.table))
-    outcome = (loaded if isinstance(loaded, Model) else model_of(loaded)).reading.outcome
-    lines = [*file_summary(predictions, outcome), competing_caveat(outcome)]
+    reading = (loaded if isinstance(loaded, Model) else model_of(loaded)).reading
+    lines = [*file_summary(predictions, reading.outcome), *caveats(reading)]
     if explain:
         lines.append(f"The baseline and the effects sum to risk_{at[0]}.")
     click.echo("\n".join(filter(None, lines)), err=True)

@@ -19,9 +19,9 @@ from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_ou
 )
 def command(folder: Path, out: Path, by: tuple[str, ...]) -> None:
     """Write the study's report, with its validations: one HTML file with no patient rows."""
-    from consurv.cohort.questions import listed, quoted
     from consurv.study.splits import split_names
     from consurv.study.store import load_study
+    from consurv.words import listed, quoted
     from consurv_dashboard.report.build import report_html
 
     check_output(out)

@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Measure how good any model's risks are, from a column of them in FILE."""
     from consurv.cohort.table import read_table
-    from consurv.evaluation.horizon import time_in_words
     from consurv.study.other_model import score_column
+    from consurv.words import time_in_words
     from consurv_dashboard.score_tables import curves_json, measure_table, on_average, scores_json
 
     scored = score_column(read_table(file, sheet=choices.sheet), choices, risk, horizon, percent)

@@ -26,13 +26,12 @@ _SHOWN = ("c_index", "ibs")
 @json_option
 def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_json: bool) -> None:
     """Build a study from the cohort in FILE: models, held-out curves, map and measures."""
-    from consurv.cohort.describe import competing_caveat, read_back
-
+    from consurv.cohort.describe import caveats, read_back
     from consurv.evaluation.comparison import verdict_text
-    from consurv.evaluation.horizon import time_in_words
     from consurv.evaluation.measures import MEASURES
     from consurv.methods import MAIN
     from consurv.study import checks, library, store
+    from consurv.words import time_in_words
 
     store.check_destination(out)
     cohort = read_cohort(file, choices)
@@ -49,7 +48,6 @@ def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_
         click.echo("The study is saved, but could not be added to `consurv list`.", err=True)
 
     scores, concordance = study.comparison.method(MAIN), study.maps[MAIN].concordance
-    caveat = competing_caveat(cohort.reading.outcome)
     if as_json:
         summary = {
             "study": str(out),
@@ -60,7 +58,7 @@ def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_
             "ibs": scores.ibs.value,
             "neighbour_concordance": asdict(concordance),
             "verdict": verdict_text(study.comparison),
-            "caveat": caveat,
+            "caveats": caveats(cohort.reading),
         }
         click.echo(json.dumps(summary, indent=2))
         return
@@ -71,6 +69,6 @@ def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_
         f"Neighbour concordance of the map: {concordance.value:.3f} "
         f"(by chance {concordance.chance_low:.3f} to {concordance.chance_high:.3f})",
         verdict_text(study.comparison),
-        caveat,
+        *caveats(cohort.reading),
     ]
     click.echo("\n".join(filter(None, lines)))

@@ -60,13 +60,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Try STUDY on the second cohort in FILE. Nothing is refitted."""
-    from consurv.cohort.describe import competing_caveat
+    from consurv.cohort.describe import caveats
     from consurv.cohort.matching import match_columns
-    from consurv.cohort.questions import listed, quoted
     from consurv.cohort.table import read_table
     from consurv.study.store import load_study
     from consurv.study.validation import match_second_cohort, validate
     from consurv.study.validation_store import save_validation
+    from consurv.words import listed, quoted
 
     table, study = read_table(file, sheet=choices.sheet), load_study(folder)
     reading = study.cohort.reading
@@ -80,18 +80,16 @@ def command(
         )
     second = match_second_cohort(study.cohort, table, choices, mapping, study_unit)
     validation = validate(study, second, study.horizon if horizon is None else horizon).validation
-    caveat = competing_caveat(reading.outcome)
     read = validation.reading
-    for line in dict.fromkeys((read.outcome.definition, *read.notes, *validation.notices, caveat)):
-        if line:
-            click.echo(line, err=True)
+    lines = (read.outcome.definition, *read.notes, *validation.notices, *caveats(reading))
+    click.echo("\n".join(dict.fromkeys(lines)), err=True)
     if not no_save:
         try:
             save_validation(validation, folder, study.id)
         except OSError as error:
             click.echo(f"The result is not kept for the report. {explain(error)}", err=True)
     if as_json:
-        click.echo(json.dumps(_summary(validation) | {"caveat": caveat}, indent=2))
+        click.echo(json.dumps(_summary(validation) | {"caveats": caveats(reading)}, indent=2))
     else:
         click.echo(_text(validation, reading.outcome.event_name))
 
@@ -150,7 +148,7 @@ def _summary(validation: "Validation") -> dict[str, Any]:
 
 def _text(validation: "Validation", event_name: str) -> str:
     from consurv.cohort.describe import patient_flow
-    from consurv.evaluation.horizon import time_in_words
+    from consurv.words import time_in_words
     from consurv_dashboard.cohort_tables import difference_table, unfamiliar_table
     from consurv_dashboard.score_tables import internal_and_external, measure_table, on_average
 

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from consurv.methods import MAIN
 from consurv.study.consultation import Consultation
 from consurv.study.patient import Outlook, hazard
+from consurv.words import counted
 from consurv_dashboard import patient_words as words
 from consurv_dashboard.figures import theme
 from consurv_dashboard.figures.colourings import short_label
@@ -15,7 +16,7 @@ from consurv_dashboard.figures.embedding import Marks, map_figure
 from consurv_dashboard.figures.importance import labelled_rows
 from consurv_dashboard.figures.survival import kaplan_meier_traces, survival_figure
 from consurv_dashboard.figures.theme import TimeAxis
-from consurv_dashboard.text import count, plot_label
+from consurv_dashboard.text import plot_label
 
 Scale = Literal["Survival", "Risk", "Hazard"]
 
@@ -96,7 +97,7 @@ def waterfall_figure(case: Consultation, most: int = MOST_STEPS, row: int = 30) 
     ]
     steps = list(shown)
     if rest := len(case.effects) - len(shown):
-        labels.append(count(rest, "other predictor"))
+        labels.append(counted(rest, "other predictor"))
         steps.append(case.effects[len(shown) :].sum())
     levels = case.baseline + np.cumsum([0, *steps])
     margin = max(0.22 * np.ptp(levels), 0.03)

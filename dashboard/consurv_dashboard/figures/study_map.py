@@ -11,9 +11,10 @@ from consurv.evaluation.splits import split_column, splits_into_ranges
 from consurv.methods import MAIN
 from consurv.study.records import Study
 from consurv.study.splits import column_names, column_of
+from consurv.words import number
 from consurv_dashboard.figures import colourings, theme
 from consurv_dashboard.figures.colourings import Colouring
-from consurv_dashboard.text import duration, number
+from consurv_dashboard.text import duration
 
 EVENT_TIME = "Event time"
 RESIDUAL = "Where the model is wrong (residual)"

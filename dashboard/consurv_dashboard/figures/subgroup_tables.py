@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from consurv.evaluation.estimate import Estimate
+from consurv.words import number
 from consurv_dashboard.figures.subgroups import DrawnGroups
-from consurv_dashboard.text import duration, number
+from consurv_dashboard.text import duration
 
 
 def distance_table(drawn: DrawnGroups) -> pd.DataFrame:

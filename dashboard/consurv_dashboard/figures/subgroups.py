@@ -13,11 +13,12 @@ from consurv.cohort.records import Cohort, Outcome
 from consurv.evaluation.curves import Curves
 from consurv.evaluation.splits import Split
 from consurv.evaluation.subgroups import Subgroup, Subgroups, subgroup_curves
+from consurv.words import counted
 from consurv_dashboard.figures import theme
 from consurv_dashboard.figures.colourings import group_glyph, group_symbol, short_label
 from consurv_dashboard.figures.embedding import above_left
 from consurv_dashboard.figures.theme import TimeAxis
-from consurv_dashboard.text import count, plot_label
+from consurv_dashboard.text import plot_label
 
 PLOT_HEIGHT = 380
 PANEL_HEIGHT = 290
@@ -153,7 +154,7 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
             linked = shared | {"legendgroup": method}
             traces.append(_predicted(group, method, drawn.axis, colours[order], order, linked))
         traces.append(_at_risk(group, ticks, -0.145, shared))
-        size = count(group.patients, "patient") + (", a tiny group" if group.tiny else "")
+        size = counted(group.patients, "patient") + (", a tiny group" if group.tiny else "")
         panel = (f"x{n} domain", f"y{n} domain")
         heading = f"<b>{'<br>'.join(map(plot_label, names[index]))}</b><br>{size}"
         figure.add_annotation(text=heading, align="left", **above_left(*panel, 1))

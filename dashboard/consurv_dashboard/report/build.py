@@ -11,7 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from consurv.cohort.describe import competing_caveat, patient_flow
+from consurv.cohort.describe import caveats, patient_flow
 from consurv.evaluation.measures import COMPARISON_MEASURES, HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import split_column
@@ -77,7 +77,7 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
         seed=study.settings.seed,
         patients=len(cohort),
         events=int(cohort.event.sum()),
-        caveat=competing_caveat(reading.outcome),
+        caveats=caveats(reading),
         verdicts=[study.comparison.discrimination, study.comparison.prediction_error],
         main=study.scores[MAIN],
         average=score_tables.on_average(study.scores[MAIN], when, reading.outcome.event_name),

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from consurv.cohort.describe import competing_caveat, few_events_warning
-from consurv.cohort.questions import counted, listed
 from consurv.evaluation.verdict import WIDENING, WIDENING_NEAR_CHANCE
 from consurv.methods import COX_MODELS, MAIN
 from consurv.model.description import describe_model
 from consurv.study.records import FOLDS, Study
 from consurv.study.validation import Validation
+from consurv.words import counted, listed
 from consurv_dashboard.commands.outcome_options import as_options
 from consurv_dashboard.commands.settings_options import as_settings_options
 from consurv_dashboard.commands.validate import validation_options

@@ -12,13 +12,15 @@ from consurv.errors import InputError
 from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
 from consurv.study.checks import check_trainable
 from consurv.study.records import Settings
+from consurv.words import counted
 from consurv_dashboard import session
 from consurv_dashboard.figures.cohort import cohort_figure
 from consurv_dashboard.tables import csv_bytes
-from consurv_dashboard.text import count, markdown
-from consurv_dashboard.views.parts.cohort_form import Draft, ask_outcome, choose_file, show_problem
+from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
+from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
 from consurv_dashboard.views.parts.cohort_predictors import ask_predictors
-from consurv_dashboard.widgets import show_error, show_figure, show_table
+from consurv_dashboard.widgets import show_error, show_figure, show_notices, show_table
 
 
 def read(draft: Draft) -> Cohort | None:
@@ -59,9 +61,7 @@ def show_verdict(cohort: Cohort, sentence: str) -> None:
     except InputError as error:
         show_error(error)
         return
-    caveat = describe.competing_caveat(cohort.reading.outcome)
-    for warning in filter(None, [caveat, describe.few_events_warning(cohort)]):
-        st.warning(markdown(warning), icon=":material/warning:")
+    show_notices([*describe.caveats(cohort.reading), describe.few_events_warning(cohort)])
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Continue to Train", type="primary", icon=":material/arrow_forward:"):
             st.switch_page("views/train.py")
@@ -111,7 +111,7 @@ def show_cohort(draft: Draft, cohort: Cohort) -> None:
         st.subheader("Baseline characteristics")
         listed, total = baseline["Characteristic"].nunique(), len(cohort.reading.predictors)
         if listed < total:
-            st.caption(f"The first {listed} of {count(total, 'predictor')}.")
+            st.caption(f"The first {listed} of {counted(total, 'predictor')}.")
         show_table(baseline, "baseline characteristics", height=min(len(baseline), 16) * 35 + 38)
 
 

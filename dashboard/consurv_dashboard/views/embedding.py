@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from consurv.cohort.describe import caveats
 from consurv_dashboard import session
 from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
 from consurv_dashboard.views.parts.map_explorer import show_explorer
-from consurv_dashboard.views.parts.outcome_caveats import show_outcome_caveats
+from consurv_dashboard.widgets import show_notices
 
 # Not tabs, which would all be drawn on every click.
 SECTIONS = {
@@ -25,5 +26,5 @@ section = st.segmented_control(
     key="embedding-section",
     label_visibility="collapsed",
 )
-show_outcome_caveats(study.cohort.reading)
+show_notices(caveats(study.cohort.reading))
 SECTIONS[section](study)

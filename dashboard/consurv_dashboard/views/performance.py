@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
+from consurv.cohort.describe import caveats
 from consurv.errors import InputError
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import split_column
@@ -16,7 +16,7 @@ from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.importance import show_importance
 from consurv_dashboard.views.parts.method_comparison import show_comparison
-from consurv_dashboard.widgets import show_error
+from consurv_dashboard.widgets import show_error, show_notices
 
 Scores = dict[str, HorizonScores]
 ICONS = {"better": "thumb_up", "worse": "thumb_down", "no clear difference": "balance"}
@@ -46,7 +46,7 @@ def show_verdict(study: Study) -> None:
         "Each verdict sets ConSurv against the better of two Cox models, with straight or curved "
         "(spline) effects. Every patient is predicted by a model that never saw them."
     )
-    measures.show_notices([competing_caveat(study.cohort.reading.outcome)])
+    show_notices(caveats(study.cohort.reading))
 
 
 def ask_horizon(study: Study) -> tuple[Scores, str] | None:

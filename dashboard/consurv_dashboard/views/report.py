@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
+from consurv.cohort.describe import caveats
 from consurv.study.aggregates import SMALLEST_CELL
 from consurv.study.performance import grouping_columns, key_columns
 from consurv.study.records import Study
 from consurv.study.validation_store import load_validations
+from consurv.words import counted
 from consurv_dashboard import session
 from consurv_dashboard.report.tripod import tripod_table
-from consurv_dashboard.text import count, duration, markdown
-from consurv_dashboard.views.parts.measures import show_notices, show_wrapped
-from consurv_dashboard.widgets import file_name
+from consurv_dashboard.text import duration, markdown
+from consurv_dashboard.views.parts.measures import show_wrapped
+from consurv_dashboard.widgets import file_name, show_notices
 
 MOST_SPLITS = 8
 
@@ -42,7 +43,7 @@ st.markdown(
     "One HTML file for co-authors and reviewers. It opens in any browser without a network, and "
     "prints to PDF."
 )
-show_notices([competing_caveat(study.cohort.reading.outcome), *problems])
+show_notices([*caveats(study.cohort.reading), *problems])
 by = st.multiselect(
     "Report performance in subgroups of",
     grouping_columns(study.cohort),
@@ -66,7 +67,7 @@ contents.markdown(
 )
 external.markdown("**External validation**")
 for one in validations:
-    size, when = count(one.profile.patients, "patient"), duration(one.horizon, one.unit)
+    size, when = counted(one.profile.patients, "patient"), duration(one.horizon, one.unit)
     external.markdown(markdown(f"{one.reading.file_name}: {size}, at {when}."))
 if not validations:
     external.markdown("None yet. The report says so, and reviewers will ask for one.")

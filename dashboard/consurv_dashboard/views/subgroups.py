@@ -4,12 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from consurv.cohort.describe import caveats
 from consurv.methods import METHODS
 from consurv.study.selections import load_selections
 from consurv_dashboard import session
 from consurv_dashboard.text import markdown
-from consurv_dashboard.views.parts.outcome_caveats import show_outcome_caveats
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
+from consurv_dashboard.widgets import show_notices
 
 st.title("Subgroups")
 study = session.require_study()
@@ -17,7 +18,7 @@ st.write(
     "Does the prediction match what happened, group by group? Each patient is predicted by a "
     "model that never saw them."
 )
-show_outcome_caveats(study.cohort.reading)
+show_notices(caveats(study.cohort.reading))
 
 selections, problems = load_selections(session.study_folder(), study)
 show_subgroups(

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
+from consurv.cohort.describe import caveats
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import verdict_text
@@ -15,11 +15,12 @@ from consurv.model.contrast import RANGES
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.library import LONGEST_NAME, Entry
 from consurv.study.records import Settings, Study
+from consurv.words import counted
 from consurv_dashboard import session
 from consurv_dashboard.figures.training import loss_figure
-from consurv_dashboard.text import count, duration, markdown
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
-from consurv_dashboard.widgets import show_error, show_figure
+from consurv_dashboard.widgets import show_error, show_figure, show_notices
 
 METHOD_SETTINGS = {
     "beta": (
@@ -121,8 +122,8 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
         introduction.caption("Other settings make a new study. This one stays as it is.")
     else:
         facts = (
-            f"{count(len(cohort), 'patient')}, {count(int(cohort.event.sum()), 'event')} and "
-            f"{count(len(reading.predictors), 'predictor')}"
+            f"{counted(len(cohort), 'patient')}, {counted(int(cohort.event.sum()), 'event')} and "
+            f"{counted(len(reading.predictors), 'predictor')}"
         )
         aim = f"the risk of {reading.outcome.event_name}" + (f" by {horizon}" if horizon else "")
         introduction.markdown(
@@ -157,15 +158,16 @@ def show_result(entry: Entry, study: Study) -> None:
         if estimate.low is not None:
             column.caption(f"95% interval {estimate.low:.3f} to {estimate.high:.3f}")
     st.markdown(markdown(verdict_text(comparison)))
-    if caveat := competing_caveat(study.cohort.reading.outcome):
-        st.caption(markdown(caveat))
+    show_notices(caveats(study.cohort.reading))
     with st.container(horizontal=True, gap="medium"):
         for page, label in NEXT_PAGES.items():
             st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:")
     show_follow_up()
     st.subheader("How the five models learned")
     show_figure(loss_figure(study.methods[MAIN].losses), "loss-curves")
-    st.caption("A pair of lines a model. Each keeps the weights of its lowest validation misfit.")
+    st.caption(
+        "A pair of lines a model. Training stops early if the validation misfit clearly rises."
+    )
 
 
 def show_page() -> None:

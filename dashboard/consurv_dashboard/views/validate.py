@@ -8,13 +8,13 @@ from consurv.study import validation_store
 from consurv.study.records import Study
 from consurv.study.validation import Validated, Validation, validate
 from consurv.study.validation_store import validation_id
+from consurv.words import counted
 from consurv_dashboard import session
-from consurv_dashboard.text import count, duration
-from consurv_dashboard.views.parts.measures import show_notices
+from consurv_dashboard.text import duration
 from consurv_dashboard.views.parts.other_model import show_other_model
 from consurv_dashboard.views.parts.second_cohort import ask_second_cohort
 from consurv_dashboard.views.parts.validation_result import show_validation
-from consurv_dashboard.widgets import show_error
+from consurv_dashboard.widgets import show_error, show_notices
 
 MODES = ("Try the study on a second cohort", "Score another model's risks")
 # The study whose form is open, and the last validation made here: (study's id, it, why unsaved).
@@ -62,7 +62,7 @@ def describe(validation: Validation) -> str:
     facts = [
         validation.reading.file_name,
         *(f"{column} = {value}" for column, value in validation.reading.choices.where),
-        count(validation.profile.patients, "patient"),
+        counted(validation.profile.patients, "patient"),
         f"at {duration(validation.horizon, validation.unit)}",
     ]
     return " · ".join(facts)

@@ -10,8 +10,9 @@ from consurv.cohort.questions import Question
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table, read_table
 from consurv.errors import InputError
+from consurv.words import counted
 from consurv_dashboard.examples import EXAMPLES, Example
-from consurv_dashboard.text import count, markdown
+from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import show_error
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Draft:
         return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 
-def choose_file(prefix: str, label: str = "Your cohort") -> Draft | None:
+def choose_file(prefix: str, label: str = "Your cohort", examples: bool = True) -> Draft | None:
     """An upload box and the examples. The draft comes back once its table can be read.
 
     `prefix` keeps two such forms apart. A new file starts a new draft.
@@ -85,10 +86,11 @@ def choose_file(prefix: str, label: str = "Your cohort") -> Draft | None:
         help="One row a patient, with follow-up and baseline characteristics. CSV or other "
         "delimited text, Excel, Parquet, SPSS, Stata, SAS or R.",
     )
-    right.markdown(":small[Or try an example in breast cancer]")
-    with right.container(horizontal=True):
+    if examples:
+        right.markdown(":small[Or try an example in breast cancer]")
+        buttons = right.container(horizontal=True)
         for example in EXAMPLES:
-            st.button(
+            buttons.button(
                 example.name,
                 key=f"{prefix}-example-{example.name}",
                 on_click=take_example,
@@ -111,7 +113,7 @@ def _open(draft: Draft) -> bool:
             st.button("Choose another sheet", on_click=lambda: draft.change(sheet=None))
         return False
     rows, columns = table.frame.shape
-    size = f"{count(rows, 'row')}, {count(columns, 'column')}"
+    size = f"{counted(rows, 'row')}, {counted(columns, 'column')}"
     st.caption(f"**{markdown(table.file_name)}** · {size}. {draft.about}")
     if len(table.sheets) > 1:
         _choose_sheet(draft, list(table.sheets), draft.choices.sheet or table.sheets[0])

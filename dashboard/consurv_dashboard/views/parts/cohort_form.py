@@ -1,8 +1,4 @@
-"""The outcome form: it shows what was proposed and puts each open question as a choice.
-
-draft = choose_file("validate")
-choices = ask_outcome(draft) if draft else None
-"""
+"""The outcome form: it shows what was proposed and puts each open question as a choice."""
 
 import datetime
 import re
@@ -18,10 +14,8 @@ from consurv.cohort.records import Choices, Outcome
 from consurv.cohort.selection import select_patients
 from consurv.errors import InputError
 from consurv_dashboard.text import markdown
-from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
+from consurv_dashboard.views.parts.cohort_file import Draft
 from consurv_dashboard.widgets import show_error
-
-__all__ = ["Draft", "ask_outcome", "choose_file", "show_problem"]
 
 _FORMS = {False: "A duration", True: "Dates"}
 _COLUMNS = {

@@ -5,7 +5,7 @@ import streamlit as st
 
 from consurv.cohort import screen
 from consurv.cohort.records import Reading
-from consurv_dashboard.text import count
+from consurv.words import counted
 from consurv_dashboard.views.parts.cohort_file import Draft
 from consurv_dashboard.widgets import show_table
 
@@ -36,7 +36,7 @@ def ask_predictors(draft: Draft, reading: Reading) -> None:
             **draft.bound("predictors", used, use),
         )
     else:
-        st.markdown(f"**{count(len(used), 'predictor')}** are used.")
+        st.markdown(f"**{counted(len(used), 'predictor')}** are used.")
         left, right = st.columns(2)
         left.multiselect(
             "Leave out",
@@ -64,6 +64,6 @@ def ask_predictors(draft: Draft, reading: Reading) -> None:
     reasons = [(name, why) for name, why in reading.excluded.items() if why != screen.OUTCOME]
     if reasons:
         reasons.sort(key=lambda pair: pair[1] == screen.EMPTY)
-        st.markdown(f"**{count(len(reasons), 'column')} left out**")
+        st.markdown(f"**{counted(len(reasons), 'column')} left out**")
         table = pd.DataFrame(reasons, columns=["Column", "Why it is left out"])
         show_table(table, "columns left out", height=min(len(reasons), 8) * 35 + 38)

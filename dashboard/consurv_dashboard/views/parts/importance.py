@@ -5,8 +5,9 @@ import streamlit as st
 
 from consurv.explain.importance import EffectCurve, Importance, effect_curve, held_out_importance
 from consurv.study.records import Study
+from consurv.words import counted
 from consurv_dashboard.figures.importance import effect_figure, importance_figure
-from consurv_dashboard.text import count, duration
+from consurv_dashboard.text import duration
 from consurv_dashboard.views.parts.reference import reference
 from consurv_dashboard.widgets import download_table, show_figure
 
@@ -25,7 +26,7 @@ def show_importance(study: Study) -> None:
         "information cover for each other, so each can look unimportant."
     ]
     if len(sample.rows) < patients:
-        notes.append(f"Measured on a sample of {count(len(sample.rows), 'patient')}.")
+        notes.append(f"Measured on a sample of {counted(len(sample.rows), 'patient')}.")
     if len(results) < columns:
         notes.append(
             f"Of {columns:,} predictors, the {len(results)} that follow the predicted risk most "

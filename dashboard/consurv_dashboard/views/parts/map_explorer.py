@@ -13,6 +13,7 @@ from consurv.methods import MAIN
 from consurv.study.finding import find_patients, places
 from consurv.study.records import Study
 from consurv.study.selections import Selection
+from consurv.words import counted
 from consurv_dashboard import session
 from consurv_dashboard.figures.embedding import (
     MOST_NAMED,
@@ -29,7 +30,7 @@ from consurv_dashboard.figures.study_map import (
     patient_lines,
 )
 from consurv_dashboard.figures.theme import INK
-from consurv_dashboard.text import count, markdown
+from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts import chosen_patient, map_region
 from consurv_dashboard.widgets import show_figure
 
@@ -79,7 +80,7 @@ def show_explorer(study: Study) -> None:
                 key=key,
                 on_select=partial(_on_select, study, figure, key),
                 selection_mode=("points", "box", "lasso"),
-                alt=f"Map of {count(len(drawn.rows), 'patient')}, coloured by {label}",
+                alt=f"Map of {counted(len(drawn.rows), 'patient')}, coloured by {label}",
             )
         with st.container():
             show_concordance(drawn)

@@ -15,10 +15,11 @@ from consurv.methods import MAIN
 from consurv.study import selections
 from consurv.study.records import Study
 from consurv.study.selections import Selection
+from consurv.words import counted, number
 from consurv_dashboard import session
 from consurv_dashboard.figures.subgroups import DrawnGroups, drawn_groups, subgroup_figure
 from consurv_dashboard.tables import csv_bytes
-from consurv_dashboard.text import count, duration, markdown, number
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.views.parts.subgroup_view import show_distances, split_by_selection
 from consurv_dashboard.widgets import file_name, show_error, show_figure, show_table
 
@@ -54,7 +55,7 @@ def turn() -> int:
 def show_hint(study: Study, lasso: bool) -> None:
     """Beside the map: what the pointer does, or that there is a region to read about below."""
     if region := current(study):
-        patients = count(len(region.rows(study)), "patient")
+        patients = counted(len(region.rows(study)), "patient")
         st.markdown(f"**{patients}** in the outlined region, described below.")
         st.button("Clear the region", on_click=choose, args=(study, None))
     elif lasso:
@@ -109,8 +110,9 @@ def _in_words(study: Study, found: _Findings) -> str:
     when = markdown(duration(study.horizon, outcome.unit))
     predicted = 100 * study.held_out_risk()[rows].mean()
     text = (
-        f"**{count(group.patients, 'patient')}** with {count(group.events, 'event')}. The model "
-        f"predicts {markdown(outcome.event_name)} by {when} for **{predicted:.0f} in 100** of them."
+        f"**{counted(group.patients, 'patient')}** with {counted(group.events, 'event')}. "
+        f"The model predicts {markdown(outcome.event_name)} by {when} for "
+        f"**{predicted:.0f} in 100** of them."
     )
     if group.distance_until < found.groups.subgroups.horizon:
         return f"{text} Too few of them remain at risk then to say what happened."

@@ -1,6 +1,6 @@
 """Measures at a horizon, as Performance and Validate both show them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 import streamlit as st
@@ -12,18 +12,13 @@ from consurv.study.performance import misjudged
 from consurv_dashboard import score_tables
 from consurv_dashboard.figures.calibration import calibration_figure, decision_figure, group_figure
 from consurv_dashboard.text import markdown
-from consurv_dashboard.widgets import download_table, show_figure
+from consurv_dashboard.widgets import download_table, show_figure, show_notices
 
 
 def show_wrapped(frame: pd.DataFrame, name: str, download: pd.DataFrame | None = None) -> None:
     """A short table of text whose cells wrap, where `show_table` would cut them off."""
     st.table(frame.map(markdown).rename(columns=markdown), border="horizontal", hide_index=True)
     download_table(frame if download is None else download, name)
-
-
-def show_notices(notices: Iterable[str | None]) -> None:
-    for notice in dict.fromkeys(filter(None, notices)):
-        st.warning(markdown(notice), icon=":material/warning:")
 
 
 def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> float | None:

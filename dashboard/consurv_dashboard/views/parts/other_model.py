@@ -7,10 +7,13 @@ from consurv.errors import InputError
 from consurv.methods import MAIN
 from consurv.study.other_model import ScoredColumn, consurv_beside, risk_columns, score_column
 from consurv.study.records import Study
+from consurv.words import counted
 from consurv_dashboard.score_tables import on_average
-from consurv_dashboard.text import count, duration, markdown
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.views.parts import measures
-from consurv_dashboard.views.parts.cohort_form import Draft, ask_outcome, choose_file, show_problem
+from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
+from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
+from consurv_dashboard.widgets import show_notices
 
 
 def show_other_model(study: Study | None) -> None:
@@ -19,7 +22,7 @@ def show_other_model(study: Study | None) -> None:
         "with the risk that the score gives them. If the file also has the study's predictors, "
         "or holds the study's own patients, ConSurv is measured beside it."
     )
-    draft = choose_file("score", "A cohort with a column of risks")
+    draft = choose_file("score", "A cohort with a column of risks", examples=False)
     choices = ask_outcome(draft) if draft else None
     if not (draft and choices):
         return
@@ -71,13 +74,13 @@ def _show_scores(draft: Draft, scored: ScoredColumn, study: Study | None) -> Non
             lacking = error.prompt if isinstance(error, Question) else str(error)
     when = duration(scores.horizon, outcome.unit)
     with st.container(border=True):
-        size = f"**{count(scores.patients, 'patient')}**, {count(scores.events, 'event')}"
+        size = f"**{counted(scores.patients, 'patient')}**, {counted(scores.events, 'event')}"
         st.markdown(f"{size} by {markdown(when)}.")
         for model, own in models.items():
             st.markdown(markdown(on_average(own, when, outcome.event_name, model)))
         if lacking:
             st.caption(markdown(f"ConSurv is not shown beside it. {lacking}"))
-    measures.show_notices(notices)
+    show_notices(notices)
     measures.show_plots(models, when, "scored")
     st.markdown(f"**Measures at {markdown(when)}**, with 95% intervals")
     measures.show_measures(models, "scored measures")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat
+from consurv.cohort.describe import caveats
 from consurv.cohort.table import Table, read_table
 from consurv.errors import InputError
 from consurv.study.predict import Predictions, predict_table
@@ -10,7 +10,7 @@ from consurv.study.records import Study
 from consurv_dashboard.patient_words import file_summary
 from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.patient_form import Times
-from consurv_dashboard.widgets import download_table, show_error, show_table
+from consurv_dashboard.widgets import download_table, show_error, show_notices, show_table
 
 MOST_COLUMNS_SHOWN = 60
 _KEPT = "patient_file.result"
@@ -42,8 +42,7 @@ def show_patient_file(study: Study, times: Times) -> None:
             return
     predictions, outcome = st.session_state[_KEPT][1], study.cohort.reading.outcome
     st.markdown("  \n".join(map(markdown, file_summary(predictions, outcome))))
-    if caveat := competing_caveat(outcome):
-        st.warning(markdown(caveat))
+    show_notices(caveats(study.cohort.reading))
     result = predictions.table
     shown = result.iloc[:, :MOST_COLUMNS_SHOWN].round(3)
     show_table(shown, "risks", download=result)

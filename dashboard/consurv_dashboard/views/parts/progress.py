@@ -4,9 +4,10 @@ import streamlit as st
 
 from consurv.study.jobs import Job
 from consurv.study.library import Entry
+from consurv.words import counted
 from consurv_dashboard import session
 from consurv_dashboard.figures.training import loss_figure
-from consurv_dashboard.text import count, markdown
+from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import show_error, show_figure
 
 _DOING = {"train": "Training", "methods": "Adding methods", "controls": "Drawing the control maps"}
@@ -35,7 +36,7 @@ def show_running(entry: Entry) -> None:
         st.rerun()
     progress = session.QUEUE.progress(entry)
     if ahead := session.QUEUE.ahead_of(entry):
-        words = f"Waiting for {count(ahead, 'other run')} to finish"
+        words = f"Waiting for {counted(ahead, 'other run')} to finish"
     elif progress:
         words = progress.message
     else:

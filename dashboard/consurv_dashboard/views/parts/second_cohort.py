@@ -19,10 +19,12 @@ from consurv.study.validation import (
     match_second_cohort,
     new_patients,
 )
-from consurv_dashboard.text import count, markdown
-from consurv_dashboard.views.parts.cohort_form import Draft, ask_outcome, choose_file, show_problem
-from consurv_dashboard.views.parts.measures import ask_horizon, show_notices
-from consurv_dashboard.widgets import show_error
+from consurv.words import counted
+from consurv_dashboard.text import markdown
+from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
+from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
+from consurv_dashboard.views.parts.measures import ask_horizon
+from consurv_dashboard.widgets import show_error, show_notices
 
 MOST_ASKED = 24  # boxes at a time, for columns and for levels
 
@@ -69,7 +71,8 @@ def ask_second_cohort(study: Study) -> tuple[SecondCohort, float] | None:
     show_notices([second.scale.notice, endpoint_notice(reading, own.outcome, own.choices)])
     in_both = len(second.cohort) - len(cohort)
     st.markdown(
-        f"Ready: **{count(len(cohort), 'patient')}** with {count(int(cohort.event.sum()), 'event')}"
+        f"Ready: **{counted(len(cohort), 'patient')}** "
+        f"with {counted(int(cohort.event.sum()), 'event')}"
         + (f", after leaving out {in_both:,} who are in the study too." if in_both else ".")
         + "".join(f" {markdown(note)}" for note in own.notes)
     )
@@ -99,7 +102,7 @@ def _ask_columns(draft: Draft, reading: Reading, mapping: Mapping) -> bool:
         lambda: match_columns(table, reading, mapping),
     )
     lacking = [name for name, source in sources.items() if source is None]
-    found = f"{len(sources) - len(lacking):,} of {count(len(sources), 'predictor')} matched"
+    found = f"{len(sources) - len(lacking):,} of {counted(len(sources), 'predictor')} matched"
     if lacking:
         st.info(
             "The model needs all its predictors. Say which column holds each one below. If one "

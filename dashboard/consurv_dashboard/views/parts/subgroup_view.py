@@ -21,7 +21,8 @@ from consurv.evaluation.splits import (
     splits_into_ranges,
 )
 from consurv.evaluation.subgroups import TINY_GROUP
-from consurv.study.splits import column_of, outcome_made, split_names
+from consurv.study.splits import column_of, split_names
+from consurv.words import counted, number
 from consurv_dashboard.figures.subgroup_tables import distance_table, distance_table_in_words
 from consurv_dashboard.figures.subgroups import (
     DrawnGroups,
@@ -29,7 +30,7 @@ from consurv_dashboard.figures.subgroups import (
     panel_figure,
     subgroup_figure,
 )
-from consurv_dashboard.text import count, duration, markdown, number
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.widgets import show_error, show_figure, show_table
 
 TOGETHER, APART = "All together", "A panel a group"
@@ -46,15 +47,14 @@ def show_subgroups(
     *,
     data_key: str | None = None,
     selections: Mapping[str, Callable[[], Split]] | None = None,
-    barred: Collection[str] = (),
 ) -> None:
     """The whole block. The first of `curves` is the method that it opens on.
 
     `key` prefixes the widgets' keys. `data_key` turns caching on, and must change whenever the
-    cohort or the curves do. `selections` are further splits by name; `barred` columns are none.
+    cohort or the curves do. `selections` are further splits by name.
     """
     selections = selections or {}
-    options = _options(cohort, list(curves), horizon, selections, barred)
+    options = _options(cohort, list(curves), horizon, selections)
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     label = controls.selectbox(
         "Split by", list(options), key=f"{key}-by", width=320, persist_state="session"
@@ -94,9 +94,9 @@ def show_subgroups(
     if kind == "selection":
         st.caption("A region chosen by eye on the map is exploratory: it may owe much to chance.")
         if undrawn := int(np.count_nonzero(split.codes < 0)):
-            st.caption(f"The {count(undrawn, 'patient')} left off the map are in neither group.")
+            st.caption(f"The {counted(undrawn, 'patient')} left off the map are in neither group.")
     show_distances(drawn, key)
-    if hidden := list(dict.fromkeys([*outcome_made(cohort.reading), *barred])):
+    if hidden := cohort.reading.leaking:
         names = ", ".join(map(markdown, hidden[:MOST_NAMED])) + ", …" * (len(hidden) > MOST_NAMED)
         st.caption(f"Not offered as a split, since it can tell the outcome: {names}.")
 
@@ -109,7 +109,7 @@ def split_by_selection(key: str, name: str) -> None:
 def show_distances(drawn: DrawnGroups, key: str) -> None:
     """Which groups are tiny, and how far each one's prediction is from what happened."""
     if tiny := [group for group in drawn.subgroups.groups if group.tiny]:
-        names = ", ".join(f"{markdown(g.label)} ({count(g.patients, 'patient')})" for g in tiny)
+        names = ", ".join(f"{markdown(g.label)} ({counted(g.patients, 'patient')})" for g in tiny)
         st.warning(
             f"Tiny {'group' if len(tiny) == 1 else 'groups'}: {names}. With under {TINY_GROUP} "
             "patients, an observed curve is mostly chance.",
@@ -131,7 +131,6 @@ def _options(
     methods: list[str],
     horizon: float,
     selections: Collection[str],
-    barred: Collection[str],
 ) -> dict[str, tuple[str, str]]:
     """Each split's kind and name, by a label that no other has."""
     risk = f"Predicted risk at {duration(horizon, cohort.reading.outcome.unit)}"
@@ -141,7 +140,6 @@ def _options(
     columns = {
         f"{name} (column)" if name in first or name in last else name: ("column", name)
         for name in split_names(cohort)
-        if name not in barred
     }
     return first | columns | last
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from consurv.cohort.describe import competing_caveat, patient_flow
+from consurv.cohort.describe import caveats, patient_flow
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
 from consurv.study.performance import grouping_columns, scores_by_group
 from consurv.study.records import Study
 from consurv.study.splits import column_of
 from consurv.study.validation import Validated, Validation
+from consurv.words import counted
 from consurv_dashboard.cohort_tables import difference_table, unfamiliar_table
 from consurv_dashboard.figures.aggregates import (
     GRID_CURVES_HELP,
@@ -19,10 +20,10 @@ from consurv_dashboard.figures.aggregates import (
 )
 from consurv_dashboard.figures.embedding import Marks, map_figure
 from consurv_dashboard.score_tables import internal_and_external, on_average
-from consurv_dashboard.text import count, duration, markdown
+from consurv_dashboard.text import duration, markdown
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
-from consurv_dashboard.widgets import show_figure, show_table
+from consurv_dashboard.widgets import show_figure, show_notices, show_table
 
 NOT_KEPT = "The second cohort's patients are not stored. Validate it again to {}."
 
@@ -31,7 +32,7 @@ def show_validation(study: Study, validation: Validation, patients: Validated | 
     outcome, scores = study.cohort.reading.outcome, validation.external[MAIN]
     when = duration(validation.horizon, validation.unit)
     with st.container(border=True):
-        size = f"{count(scores.patients, 'patient')}, {count(scores.events, 'event')} by {when}"
+        size = f"{counted(scores.patients, 'patient')}, {counted(scores.events, 'event')} by {when}"
         st.markdown(f"**{markdown(validation.reading.file_name)}**: {markdown(size)}.")
         lines = [on_average(scores, when, outcome.event_name)]
         if scores.harrell_c.value is not None:
@@ -41,7 +42,7 @@ def show_validation(study: Study, validation: Validation, patients: Validated | 
             )
         st.markdown(markdown(" ".join(lines)))
         st.caption(markdown(f"Against the better Cox model here: {validation.verdict}"))
-    measures.show_notices([*validation.notices, competing_caveat(outcome)])
+    show_notices([*validation.notices, *caveats(study.cohort.reading)])
 
     names = ["Measures", "How the cohorts differ", "Subgroups", "Map"]
     tabs = st.tabs(names, key="validation-section", on_change="rerun")
@@ -77,7 +78,7 @@ def _show_differences(validation: Validation) -> None:
     )
     described, total = len(validation.profile.columns), len(validation.reading.predictors)
     if described < total:
-        st.caption(f"The first {described} of {count(total, 'predictor')}.")
+        st.caption(f"The first {described} of {counted(total, 'predictor')}.")
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.markdown("**Values that the study never saw**")

@@ -1,0 +1,54 @@
+"""Lists, counts, numbers and times as they stand in a sentence."""
+
+import math
+from collections.abc import Iterable
+
+PER_YEAR = {"days": 365.25, "weeks": 52.0, "months": 12.0, "years": 1.0}
+
+
+def listed(items: Iterable[str], last: str = "and", most: int = 12) -> str:
+    """Join as "a, b and c", cutting a long list short."""
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text in quotation marks, short enough for a sentence."""
+    return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits, or to the unit if it is larger: 0.125, 1,826."""
+    if not math.isfinite(value):
+        return "–"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    written = f"{value:,.{decimals}f}"
+    return written.rstrip("0").rstrip(".") if decimals else written
+
+
+def number_in_words(value: float) -> str:
+    """A number to the precision of a baseline table: 3,959 or 156.3 or 0.0412."""
+    return number(value, 4 if abs(value) >= 10 else 3)
+
+
+def duration_in_words(value: float | None, unit: str | None) -> str:
+    """A median in the file's own unit, such as "310 days", or "not reached"."""
+    return "not reached" if value is None else _with_unit(number_in_words(value), unit)
+
+
+def time_in_words(time: float, unit: str | None) -> str:
+    """A horizon: 1826.25 days is "5 years", 90 days "90 days", 12 of no unit "time 12"."""
+    if unit in ("days", "months") and time > 0 and (time / PER_YEAR[unit]) % 1 == 0:
+        time, unit = time / PER_YEAR[unit], "years"
+    return f"time {time:,.6g}" if unit is None else _with_unit(f"{time:,.6g}", unit)
+
+
+def _with_unit(amount: str, unit: str | None) -> str:
+    return f"{amount} {unit.removesuffix('s') if amount == '1' else unit}" if unit else amount
