@@ -4,7 +4,7 @@ import pytest
 from lifelines import CoxPHFitter
 
 from consurv import CoxPH, SplineCox
-from tests.simulate import predictors_and_outcome
+from tests.simulate import predictors_and_outcome, true_log_hazard
 
 X, Y = predictors_and_outcome(500)
 
@@ -34,6 +34,18 @@ def test_it_answers_under_collinearity_separation_and_more_columns_than_patients
         model = kind().fit(frame, y)
         assert np.isfinite(model.predict_survival_function(frame, [12, 60])).all()
         assert model.score(frame, y) > 0.6
+
+
+def test_with_few_events_a_coefficient_the_default_penalty_stops_overfitting():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 50))).join(X)
+    truth = np.exp(-0.6 * np.exp(true_log_hazard(X[120:])))
+
+    def error(model):
+        fitted = model.fit(noise[:120], Y[:120])
+        return np.abs(fitted.predict_survival_function(noise[120:], [60])[:, 0] - truth).mean()
+
+    assert error(CoxPH()) < 0.75 * error(CoxPH(ridge=1.0))
+    np.testing.assert_array_equal(CoxPH().fit(X, Y).predict(X), CoxPH(ridge=1).fit(X, Y).predict(X))
 
 
 def test_splines_find_a_u_shape():

@@ -1,4 +1,4 @@
-"""Cox regression with a light ridge penalty, with straight or spline effects."""
+"""Cox regression with a ridge penalty, with straight or spline effects."""
 
 from collections.abc import Callable
 from typing import ClassVar
@@ -20,6 +20,9 @@ from consurv.model.batches import Batch
 from consurv.model.columns import Basis
 from consurv.model.network import Layout
 from consurv.model.training import Check, Network
+
+LIGHT_RIDGE = 1.0
+EVENTS_A_COEFFICIENT = 5  # with fewer, a light ridge overfits and is no fair rival
 
 
 class CoxNetwork(Network):
@@ -43,15 +46,29 @@ class CoxNetwork(Network):
         return proportional_hazard(self.scores(x[0]), self.log_baseline)
 
 
-def solve_cox(patients: Batch, ridge: float) -> Tensor:
+def likeliest_ridge(score: Tensor, information: Tensor) -> float:
+    """The penalty of greatest marginal likelihood, with the log-likelihood quadratic about 0.
+
+    `score` and `information` are its slope and curvature along independent axes.
+    """
+    ridges = LIGHT_RIDGE * torch.logspace(0, 3, 31, device=score.device).unsqueeze(1)
+    evidence = score**2 / (information + ridges) - torch.log1p(information / ridges)
+    return ridges[evidence.sum(1).argmax()].item()
+
+
+def solve_cox(patients: Batch, ridge: float | None) -> Tensor:
     """Minimise the partial likelihood's loss + ridge / 2 * |coefficients|², to convergence."""
     x, sets = patients.x, risk_sets(patients.time, patients.event)
     events = patients.event.sum().item()
     # The Hessian at 0 is close to this. Whitening by it, L-BFGS needs a dozen steps.
     gram = sum(part.T.double() @ part.double() for part in x.split(65536))
-    hessian = gram / len(x) + torch.eye(x.shape[1], device=x.device) * ridge / events
-    sizes, axes = torch.linalg.eigh(hessian)
-    whiten = axes / sizes.clamp_min(1e-6).sqrt()
+    sizes, axes = torch.linalg.eigh(gram / len(x))
+    if ridge is None and events < EVENTS_A_COEFFICIENT * x.shape[1]:
+        zero = x.new_zeros(len(x), requires_grad=True)
+        cox_loss(zero, sets).backward()
+        ridge = likeliest_ridge((zero.grad @ x).double() @ axes, events * sizes.clamp_min(0))
+    ridge = ridge or LIGHT_RIDGE
+    whiten = axes / (sizes + ridge / events).clamp_min(1e-6).sqrt()
     free = torch.zeros_like(sizes, requires_grad=True)
     optimizer = torch.optim.LBFGS(
         [free], max_iter=200, tolerance_grad=1e-5, line_search_fn="strong_wolfe"
@@ -75,14 +92,15 @@ class CoxPH(SurvivalEstimator):
     Parameters
     ----------
     ridge : the penalty on the coefficients of standardised columns. It is what gives an answer
-        under collinearity, separation, or more columns than patients.
+        under collinearity, separation, or more columns than patients. By default it is 1, or
+        chosen by marginal likelihood where there are under five events for each coefficient.
     """
 
     basis: ClassVar[Basis] = "linear"
     members = 1
 
     def __init__(
-        self, *, ridge: float = 1.0, random_state: int | None = None, device: str = "cpu"
+        self, *, ridge: float | None = None, random_state: int | None = None, device: str = "cpu"
     ) -> None:
         super().__init__(random_state=random_state, device=device)
         self.ridge = ridge
@@ -96,7 +114,7 @@ class CoxPH(SurvivalEstimator):
     def _fit_network(
         self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
     ) -> None:
-        if not self.ridge > 0:
+        if self.ridge is not None and not self.ridge > 0:
             raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
         self.network_.get_buffer("coefficients").copy_(solve_cox(patients, self.ridge))
         self.network_.finish(patients)

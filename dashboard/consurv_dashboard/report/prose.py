@@ -38,7 +38,10 @@ def methods(study: Study, when: str) -> list[str]:
         "prediction of the model that held the patient out."
     )
     if cox := [_COX[name] for name in COX_MODELS if name in study.methods]:
-        design += f" The same folds were used for {listed(cox)}, with a light ridge penalty."
+        design += (
+            f" The same folds were used for {listed(cox)}, with a ridge penalty: a light one or, "
+            "below five events for each coefficient, that of greatest marginal likelihood."
+        )
     if others := [name for name in study.methods if name not in (MAIN, *COX_MODELS)]:
         design += f" {listed(others)} also ran on those folds."
     if study.failures:
