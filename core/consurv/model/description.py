@@ -21,5 +21,7 @@ def describe_model(settings: "Settings") -> str:
         f"{WIDTH} units, was trained on the likelihood plus an outcome-weighted contrastive term "
         f"(β = {settings.beta:g}, σ = {settings.sigma:g} and margin = {settings.margin:g} of the "
         f"95th-percentile follow-up, {settings.swap_share:.0%} of columns swapped, temperature "
-        f"{Contrast.temperature:g}), and stopped early on patients set aside within the fold."
+        f"{Contrast.temperature:g}). Ridge and group-lasso penalties of fixed size shrank the "
+        "effects, and training stopped early if the fit to patients set aside within the fold "
+        "clearly worsened."
     )

@@ -18,9 +18,9 @@ DROPOUT = 0.4
 TIME_FUNCTIONS = 4
 CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
-LINEAR_RIDGE, LINEAR_LASSO = 50.0, 0.7
-HIDDEN_RIDGE, HIDDEN_LASSO = 7.0, 1.7
-MOST_CROWDING = 40  # columns
+LINEAR_RIDGE, LINEAR_LASSO = 25.0, 2.0
+HIDDEN_RIDGE, HIDDEN_LASSO = 3.5, 3.0
+MOST_CROWDING = 200  # columns
 
 
 @dataclass(frozen=True, eq=False)
