@@ -40,16 +40,21 @@ class Masks:
 class Encoder(nn.Module):
     """One ReLU layer beside a linear path, so that a linear effect is the easiest to learn."""
 
-    def __init__(
-        self, members: int, inputs: int, width: int, dropout: float, random: np.random.Generator
-    ) -> None:
+    kept_share: Tensor
+
+    def __init__(self, members: int, inputs: int, width: int, random: np.random.Generator) -> None:
         super().__init__()
         self.hidden = Linear(members, inputs, width, random)
         self.output = Linear(members, width, width, random)
         self.skip = nn.Parameter(uniform(random, 1 / inputs**0.5, members, inputs, width))
-        self.kept = Masks(1 - dropout, random)
+        self.kept = Masks(1.0, random)
+        self.register_buffer("kept_share", torch.ones(1))
+
+    def set_dropout(self, dropout: float) -> None:
+        self.kept = Masks(1 - dropout, self.kept.random)
+        self.kept_share.fill_(1 - dropout)
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = self.hidden(x).relu()
-        hidden = hidden * (self.kept.like(hidden) if self.training else self.kept.share)
+        hidden = hidden * (self.kept.like(hidden) if self.training else self.kept_share)
         return torch.baddbmm(self.output(hidden), x, self.skip)

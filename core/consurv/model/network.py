@@ -14,7 +14,7 @@ from consurv.model.losses import contrastive_loss, exposure, hazard_nll, outcome
 from consurv.model.training import Network
 
 WIDTH = 32
-DROPOUT = 0.4
+DROPOUT, DROPOUT_UP_TO = 0.4, 1000  # with more patients than this, it falls with their root
 TIME_FUNCTIONS = 4
 CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
@@ -52,7 +52,7 @@ class EncoderNetwork(Network):
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__()
-        self.encoder = Encoder(layout.members, layout.inputs, WIDTH, DROPOUT, random)
+        self.encoder = Encoder(layout.members, layout.inputs, WIDTH, random)
         # Among more columns, each is less likely to matter.
         self.crowding = (min(int(layout.source.max()) + 1, MOST_CROWDING) / 8) ** 0.5
         self.penalty = 0.0
@@ -63,6 +63,7 @@ class EncoderNetwork(Network):
 
     def start(self, patients: Batch) -> None:
         self.penalty = 1 / len(patients.time)
+        self.encoder.set_dropout(DROPOUT * min(DROPOUT_UP_TO / len(patients.time), 1) ** 0.5)
 
     def extra_loss(self, batch: Batch) -> Tensor:
         readout, hidden = self.readout(), self.encoder.hidden.weight
