@@ -42,7 +42,7 @@ def lasso_the_middle(page: Page) -> None:
 
 
 def what_if(page: Page, value: float) -> None:
-    field = page.locator(".st-key-what-if").get_by_role("spinbutton").first
+    field = page.get_by_role("spinbutton").first
     field.fill(str(value))
     field.press("Enter")
 

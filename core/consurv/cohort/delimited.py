@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 import charset_normalizer
-import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
@@ -75,6 +74,8 @@ def _separator(lines: list[str]) -> str:
     body = [line.strip("\r\n")[:1000] for line in lines if line.strip() and line[0] != "#"][-30:]
     common = [mark for mark in _SEPARATORS if sum(mark in line for line in body) > len(body) / 2]
     if len(common) > 1:
+        import clevercsv  # slow to import, and most files leave no doubt
+
         dialect = clevercsv.Detector().detect("\n".join(body), delimiters=common)
         if dialect is not None and dialect.delimiter in common:
             return str(dialect.delimiter)

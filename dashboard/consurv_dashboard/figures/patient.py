@@ -24,7 +24,7 @@ PATIENT, CONTRAST = theme.colour(0), theme.colour(1)
 COHORT = "Whole cohort, observed"
 HAZARD_STEPS = 12
 MOST_STEPS = 10
-MOST_ON_MAP = 5000
+MOST_ON_MAP = 1200  # few enough for SVG, which is drawn sooner than WebGL starts
 
 
 def axis_of(case: Consultation) -> TimeAxis:
@@ -85,7 +85,7 @@ def place_figure(case: Consultation) -> go.Figure:
         Marks("This patient", case.place, "star", PATIENT, 20),
     ]
     backdrop = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
-    return map_figure(backdrop, marks=marks, height=380)
+    return map_figure(backdrop, marks=marks, height=380, webgl=False)
 
 
 def waterfall_figure(case: Consultation, most: int = MOST_STEPS, row: int = 30) -> go.Figure:
