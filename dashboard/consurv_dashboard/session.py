@@ -158,7 +158,7 @@ def describe(entry: Entry, study: Study) -> str:
     """One line of Markdown that tells this study from any other."""
     reading = study.cohort.reading
     facts = [
-        reading.file_name,
+        *([] if Path(reading.file_name).stem == entry.name else [reading.file_name]),
         counted(len(study.cohort), "patient"),
         f"outcome: {reading.outcome.event_name}",
         f"horizon: {duration(study.horizon, reading.outcome.unit)}",

@@ -14,6 +14,7 @@ from consurv_dashboard.tables import csv_bytes
 from consurv_dashboard.text import markdown
 
 ROWS_SHOWN = 5_000
+ROW_PIXELS = 35
 
 # A table's own download button writes formulas as they are, so `show_table` has another.
 STYLE = """<style>
@@ -41,14 +42,21 @@ def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
 
 
 def show_table(
-    frame: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, **options: Any
+    frame: pd.DataFrame,
+    name: str,
+    *,
+    download: pd.DataFrame | None = None,
+    rows: int = 10,
+    **options: Any,
 ) -> Any:
     """Show `frame`, whose cells and headers need no escaping, with a button that saves `name`.csv.
 
-    `download` is saved in its place if given, such as the same table unrounded. `options` go to
-    `st.dataframe`, whose result is returned.
+    `download` is saved in its place if given, such as the same table unrounded. Past `rows` it
+    scrolls. `options` go to `st.dataframe`, whose result is returned.
     """
-    options = {"hide_index": True, "placeholder": "–", **options}
+    # Half a row shows that there are more.
+    height = "content" if len(frame) <= rows else int(ROW_PIXELS * (rows + 1.6))
+    options = {"hide_index": True, "placeholder": "–", "height": height, **options}
     shown = st.dataframe(frame.head(ROWS_SHOWN), **options)
     if len(frame) > ROWS_SHOWN:
         st.caption(f"The first {ROWS_SHOWN:,} of {len(frame):,} rows. The download has them all.")

@@ -11,8 +11,6 @@ from consurv.study.packing import from_json, pack, unpack
 from consurv.study.records import Study
 from consurv.study.results_packing import ModelsRecord, dump_models, load_models
 
-SUFFIX = ".consurv"
-
 
 @dataclass(frozen=True, eq=False)
 class Model:

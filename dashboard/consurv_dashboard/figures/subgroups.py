@@ -189,7 +189,7 @@ def _line_legend(inside: int) -> dict[str, Any]:
 def _mark_horizon(figure: go.Figure, drawn: DrawnGroups) -> None:
     at = drawn.subgroups.horizon
     line = {"color": theme.MUTED, "width": 1}
-    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, line=line, layer="below")
+    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, line=line, layer="between")
     font = {"size": 12, "color": theme.MUTED}
     place = {"x": at, "y": 1, "xanchor": "left", "yanchor": "top"}
     figure.add_annotation(text="Horizon", showarrow=False, font=font, **place)

@@ -112,7 +112,7 @@ def show_cohort(draft: Draft, cohort: Cohort) -> None:
         listed, total = baseline["Characteristic"].nunique(), len(cohort.reading.predictors)
         if listed < total:
             st.caption(f"The first {listed} of {counted(total, 'predictor')}.")
-        show_table(baseline, "baseline characteristics", height=min(len(baseline), 16) * 35 + 38)
+        show_table(baseline, "baseline characteristics", rows=16)
 
 
 st.title("Cohort")

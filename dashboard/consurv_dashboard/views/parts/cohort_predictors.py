@@ -10,6 +10,7 @@ from consurv_dashboard.views.parts.cohort_file import Draft
 from consurv_dashboard.widgets import show_table
 
 _MOST_CHIPS = 80
+_SHOW_EVERY_CHIP = '<style>[data-testid="stMultiSelect"] div {max-height: none}</style>'
 _NEVER = (screen.OUTCOME, screen.EMPTY)
 
 
@@ -27,6 +28,7 @@ def ask_predictors(draft: Draft, reading: Reading) -> None:
         draft.change(include=tuple(sorted(include)), exclude=tuple(sorted(exclude)))
 
     if len(used) <= _MOST_CHIPS:
+        st.html(_SHOW_EVERY_CHIP)
         st.multiselect(
             f"Predictors ({len(used)})",
             possible,
@@ -66,4 +68,4 @@ def ask_predictors(draft: Draft, reading: Reading) -> None:
         reasons.sort(key=lambda pair: pair[1] == screen.EMPTY)
         st.markdown(f"**{counted(len(reasons), 'column')} left out**")
         table = pd.DataFrame(reasons, columns=["Column", "Why it is left out"])
-        show_table(table, "columns left out", height=min(len(reasons), 8) * 35 + 38)
+        show_table(table, "columns left out", rows=16)

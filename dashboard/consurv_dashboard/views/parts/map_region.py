@@ -110,7 +110,7 @@ def _in_words(study: Study, found: _Findings) -> str:
     when = markdown(duration(study.horizon, outcome.unit))
     predicted = 100 * study.held_out_risk()[rows].mean()
     text = (
-        f"**{counted(group.patients, 'patient')}** with {counted(group.events, 'event')}. "
+        f"**{counted(group.patients, 'patient')}** with {counted(group.events, 'event')} in all. "
         f"The model predicts {markdown(outcome.event_name)} by {when} for "
         f"**{predicted:.0f} in 100** of them."
     )

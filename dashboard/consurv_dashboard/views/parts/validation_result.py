@@ -71,7 +71,7 @@ def _show_measures(validation: Validation, when: str) -> None:
 
 def _show_differences(validation: Validation) -> None:
     table = difference_table(validation)
-    show_table(table, "cohort differences", height=min(len(table), 22) * 35 + 38)
+    show_table(table, "cohort differences", rows=22)
     st.caption(
         "A standardised difference is the gap in standard deviations: under 0.1 is slight, and "
         "above 0.5 large. For a category it is that of the level that differs most."
