@@ -51,7 +51,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
 def test_seeds_and_the_contrastive_term_change_the_embedding():
     embedding = ConSurv(random_state=0).fit(X, Y).transform(X)
     assert len(embedding) == len(X)
-    for other in (ConSurv(random_state=1), ConSurv(random_state=0, beta=0), NLL(random_state=0)):
+    changed = [ConSurv(random_state=0, **change) for change in ({"beta": 0}, {"donor": "random"})]
+    for other in (ConSurv(random_state=1), *changed, NLL(random_state=0)):
         assert not np.allclose(other.fit(X, Y).transform(X), embedding, atol=1e-3)
 
 

@@ -5,7 +5,7 @@ from math import exp, log
 import pytest
 import torch
 
-from consurv.model.losses import contrastive_loss, hazard_nll, outcome_weights
+from consurv.model.losses import contrastive_loss, hazard_nll, outcome_weights, similar_outcome
 
 
 def test_likelihood_of_an_event_and_a_censoring():
@@ -55,3 +55,9 @@ def test_members_on_a_leading_axis_do_not_mix():
         return contrastive_loss(anchor[at], view[at], weights, 0.5)
 
     torch.testing.assert_close(loss(slice(None)), torch.stack([loss(m) for m in range(3)]))
+
+
+def test_patients_are_paired_with_the_nearest_outcome():
+    time = torch.tensor([[0.9, 0.1, 0.15, 0.2, 0.8], [0.5, 0.4, 0.3, 0.2, 0.1]])
+    event = torch.tensor([[1.0, 1, 0, 1, 0], [1, 1, 1, 1, 1]])
+    assert similar_outcome(time, event).tolist() == [[2, 3, 0, 1, 4], [0, 2, 1, 4, 3]]

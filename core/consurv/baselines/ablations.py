@@ -31,7 +31,7 @@ class NLL(EmbeddingEstimator):
 
 
 class NLLNCE(ConSurv):
-    """ConSurv with every negative weighted alike, so that the contrast ignores outcomes."""
+    """ConSurv with every negative weighted alike, whatever its outcome."""
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return EqualWeightsNetwork(layout, random, self._contrast())

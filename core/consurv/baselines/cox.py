@@ -65,8 +65,8 @@ def solve_cox(patients: Batch, ridge: float | None) -> Tensor:
     sizes, axes = torch.linalg.eigh(gram / len(x))
     if ridge is None and events < EVENTS_A_COEFFICIENT * x.shape[1]:
         zero = x.new_zeros(len(x), requires_grad=True)
-        cox_loss(zero, sets).backward()
-        ridge = likeliest_ridge((zero.grad @ x).double() @ axes, events * sizes.clamp_min(0))
+        (residuals,) = torch.autograd.grad(cox_loss(zero, sets), zero)
+        ridge = likeliest_ridge((residuals @ x).double() @ axes, events * sizes.clamp_min(0))
     ridge = ridge or LIGHT_RIDGE
     whiten = axes / (sizes + ridge / events).clamp_min(1e-6).sqrt()
     free = torch.zeros_like(sizes, requires_grad=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from consurv.errors import InputError
 
+# Whose values are swapped into a positive view.
+DONORS = {"similar": "a patient with a similar outcome", "random": "a random patient"}
 RANGES = {
     "beta": (0, 100),
     "sigma": (0.001, 100),
@@ -20,10 +22,13 @@ class Contrast:
     beta: float = 0.3
     sigma: float = 0.25
     margin: float = 0.1
-    swap_share: float = 0.3
+    swap_share: float = 0.9
     temperature: float = 0.5
+    donor: str = "similar"
 
     def __post_init__(self) -> None:
+        if self.donor not in DONORS:
+            raise InputError(f"donor must be 'similar' or 'random', not {self.donor!r}.")
         for name, (low, high) in RANGES.items():
             value = getattr(self, name)
             if not low <= value <= high:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from consurv.model.base import SurvivalEstimator
-from consurv.model.contrast import Contrast
+from consurv.model.contrast import DONORS, Contrast
 from consurv.model.features import MOST_NUMBERS
 from consurv.model.network import WIDTH
 
@@ -20,8 +20,8 @@ def describe_model(settings: "Settings") -> str:
         f"{SurvivalEstimator.members} networks, each with a linear path and one hidden layer of "
         f"{WIDTH} units, was trained on the likelihood plus an outcome-weighted contrastive term "
         f"(β = {settings.beta:g}, σ = {settings.sigma:g} and margin = {settings.margin:g} of the "
-        f"95th-percentile follow-up, {settings.swap_share:.0%} of columns swapped, temperature "
-        f"{Contrast.temperature:g}). Ridge and group-lasso penalties of fixed size shrank the "
-        "effects, and training stopped early if the fit to patients set aside within the fold "
-        "clearly worsened."
+        f"95th-percentile follow-up, {settings.swap_share:.0%} of columns swapped in from "
+        f"{DONORS[settings.donor]}, temperature {Contrast.temperature:g}). Ridge and "
+        "group-lasso penalties of fixed size shrank the effects, and training stopped early if "
+        "the fit to patients set aside within the fold clearly worsened."
     )

@@ -48,6 +48,8 @@ class ConSurv(EmbeddingEstimator):
         of the same.
     swap_share : share of a patient's columns taken from another to make the positive view.
     temperature : divides the cosine similarities.
+    donor : where the swapped values come from: "similar", a patient with a similar outcome, or
+        "random". The paper's positive view is `donor="random", swap_share=0.3`.
     random_state : a seed repeats a fit.
     device : a torch device, such as "cpu" or "cuda".
     """
@@ -60,6 +62,7 @@ class ConSurv(EmbeddingEstimator):
         margin: float = Contrast.margin,
         swap_share: float = Contrast.swap_share,
         temperature: float = Contrast.temperature,
+        donor: str = Contrast.donor,
         random_state: int | None = None,
         device: str = "cpu",
     ) -> None:
@@ -69,9 +72,12 @@ class ConSurv(EmbeddingEstimator):
         self.margin = margin
         self.swap_share = swap_share
         self.temperature = temperature
+        self.donor = donor
 
     def _contrast(self) -> Contrast:
-        return Contrast(self.beta, self.sigma, self.margin, self.swap_share, self.temperature)
+        return Contrast(
+            self.beta, self.sigma, self.margin, self.swap_share, self.temperature, self.donor
+        )
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return ConSurvNetwork(layout, random, self._contrast())

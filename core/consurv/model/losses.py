@@ -41,6 +41,16 @@ def outcome_weights(time: Tensor, event: Tensor, sigma: float, margin: float) ->
     return weight + weight.mT
 
 
+def similar_outcome(time: Tensor, event: Tensor) -> Tensor:
+    """Pair patients off in order of outcome, and give each one's partner, (..., patients).
+
+    `time` is in horizons. A censoring counts as an event one horizon later, and the last of an
+    odd number is their own partner.
+    """
+    order = (time + 1 - event).argsort(stable=True)
+    return order.gather(-1, (order.argsort() ^ 1).clamp_max(time.shape[-1] - 1))
+
+
 def contrastive_loss(anchor: Tensor, view: Tensor, weights: Tensor, temperature: float) -> Tensor:
     """SNCE: pull each anchor to its own view, and push it from the others' by `weights`.
 

@@ -10,7 +10,13 @@ from torch.nn.functional import softplus
 from consurv.model.batches import Batch
 from consurv.model.contrast import Contrast
 from consurv.model.layers import Encoder, Linear, Masks
-from consurv.model.losses import contrastive_loss, exposure, hazard_nll, outcome_weights
+from consurv.model.losses import (
+    contrastive_loss,
+    exposure,
+    hazard_nll,
+    outcome_weights,
+    similar_outcome,
+)
 from consurv.model.training import Network
 
 WIDTH = 32
@@ -124,9 +130,12 @@ class ConSurvNetwork(HazardNetwork):
 
     def extra_loss(self, batch: Batch) -> Tensor:
         x, time, event = (part[:, :CONTRASTED] for part in (batch.x, batch.time, batch.event))
+        donor = x.roll(1, 1)
+        if self.contrast.donor == "similar":
+            donor = x.take_along_dim(similar_outcome(time, event).unsqueeze(-1), 1)
         # The inputs of one original column share a draw, so they are swapped as one.
         swap = self.swapped.like(x).index_select(-1, self.source)
-        both = torch.cat([x, x.lerp(x.roll(1, 1), swap)], 1)
+        both = torch.cat([x, x.lerp(donor, swap)], 1)
         anchor, view = self.projection(self.encoder(both)).chunk(2, 1)
         weights = self.negative_weights(time, event)
         loss = contrastive_loss(anchor, view, weights, self.contrast.temperature)

@@ -31,7 +31,9 @@ def check_trainable(cohort: Cohort, settings: Settings) -> None:
         )
     if not 0 <= settings.seed < 2**32:
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {settings.seed}.")
-    Contrast(settings.beta, settings.sigma, settings.margin, settings.swap_share)
+    Contrast(
+        settings.beta, settings.sigma, settings.margin, settings.swap_share, donor=settings.donor
+    )
     study_horizon(cohort, settings)
 
 

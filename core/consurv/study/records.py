@@ -31,6 +31,7 @@ class Settings:
     sigma: float = Contrast.sigma
     margin: float = Contrast.margin
     swap_share: float = Contrast.swap_share
+    donor: str = Contrast.donor
     device: str = "cpu"
 
 

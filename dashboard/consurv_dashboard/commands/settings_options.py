@@ -18,6 +18,11 @@ _OPTIONS = (
     ("sigma", float, "Gap at which two outcomes differ clearly, as a share of follow-up."),
     ("margin", float, "How long an event must precede a censoring, as a share of follow-up."),
     ("swap_share", float, "Share of columns swapped in a patient's positive view."),
+    (
+        "donor",
+        str,
+        "Whose values are swapped in: similar (in outcome) or, as in the paper, random.",
+    ),
     ("device", str, "A torch device, such as cuda. Default: cpu."),
 )
 

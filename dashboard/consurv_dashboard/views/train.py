@@ -11,7 +11,7 @@ from consurv.errors import InputError
 from consurv.evaluation.comparison import verdict_text
 from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.methods import MAIN
-from consurv.model.contrast import RANGES
+from consurv.model.contrast import DONORS, RANGES
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.library import LONGEST_NAME, Entry
 from consurv.study.records import Settings, Study
@@ -39,7 +39,7 @@ METHOD_SETTINGS = {
     ),
     "swap_share": (
         "Swap share",
-        "The share of a patient's columns taken from other patients to make their near twin.",
+        "The share of a patient's columns taken from another patient to make their twin.",
     ),
 }
 NEXT_PAGES = {
@@ -99,7 +99,17 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
                 st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
             )
         }
-    return name.strip() or usual, Settings(horizon, seed, **method)  # type: ignore[arg-type]
+        donor = st.radio(
+            "Swap in the values of",
+            list(DONORS),
+            list(DONORS).index(start.donor),
+            format_func=DONORS.__getitem__,
+            horizontal=True,
+            help="The paper swaps a share of 0.3 from random patients.",
+            key=f"donor-{key}",
+            persist_state="session",
+        )
+    return name.strip() or usual, Settings(horizon, seed, donor=donor, **method)  # type: ignore[arg-type]
 
 
 def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
