@@ -10,7 +10,7 @@ from benchmarks.cohorts import Data, paper_cohort
 from benchmarks.paper_figures import draw_figures
 from benchmarks.peers import ours
 from benchmarks.protocol import curve_times, markdown
-from consurv.evaluation.brier import integrated_brier
+from consurv.evaluation.brier import brier_over_time, time_shares
 from consurv.evaluation.concordance import harrell_c
 from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import d_calibration
@@ -26,12 +26,12 @@ def median_times(curves: Curves) -> np.ndarray:
 
 
 def measure(train: Data, test: Data, curves: Curves) -> dict[str, float]:
-    outcome, censored = (test.time, test.event), test.time[~test.event]
+    outcome, censored = (test.time, test.event), np.unique(test.time[~test.event])
     calibration = d_calibration(*outcome, curves)
     weights = (train.time, train.event)
     return {
         "C": harrell_c(*outcome, -median_times(curves)),
-        "IBS": integrated_brier(*outcome, curves, censored.max(), weights, start=censored.min()),
+        "IBS": brier_over_time(*outcome, curves, censored, weights) @ time_shares(censored),
         "DDC": calibration.ddc_censored_only,
         "DDC of events": calibration.ddc_events_only,
         "D-CAL": calibration.p_value > 0.05,

@@ -13,12 +13,13 @@ def test_against_scikit_survival_with_weights_from_other_patients():
     x = rng.normal(size=BLOCK_ROWS + 50)
     (time, event), curves = outcomes(rng, x, 2.5), exponential_curves(x)
     training = outcomes(rng, x[:500], 4)
+    time[0], event[0] = 0, False  # scikit-survival starts no earlier than the first patient
     theirs = Surv.from_arrays(*training[::-1]), Surv.from_arrays(event, time)
-    times = 0.1 + brier_times(1.9)
+    times = brier_times(2)
     expected = brier_score(*theirs, curves.at(times), times)[1]
     assert brier_over_time(time, event, curves, times, training) == approx(expected)
     expected = integrated_brier_score(*theirs, curves.at(times), times)
-    assert integrated_brier(time, event, curves, 2, training, start=0.1) == approx(expected)
+    assert integrated_brier(time, event, curves, 2, training) == approx(expected)
 
 
 def test_against_r(cohort):

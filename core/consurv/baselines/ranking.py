@@ -7,8 +7,8 @@ from consurv.model.batches import Batch
 from consurv.model.losses import at_bin
 
 BLOCK = 128
-# On a full block this is the weight that pycox gives the term by default.
-RANK_WEIGHT = 4 / BLOCK
+# An eighth of pycox's default on a full block: heavier weights lost in both C and IBS.
+RANK_WEIGHT = 0.5 / BLOCK
 
 
 def pair_penalties(

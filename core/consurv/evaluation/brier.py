@@ -73,10 +73,9 @@ def integrated_brier(
     curves: Curves,
     horizon: float,
     censoring: tuple[ArrayLike, ArrayLike] | None = None,
-    start: float = 0.0,
 ) -> float:
-    """The Brier score averaged from `start` to the horizon. Lower is better."""
-    times = start + brier_times(horizon - start)
+    """The Brier score averaged from 0 to the horizon. Lower is better."""
+    times = brier_times(horizon)
     return float(brier_over_time(time, event, curves, times, censoring) @ time_shares(times))
 
 
