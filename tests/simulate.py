@@ -40,7 +40,13 @@ def predictors_and_outcome(patients=400, seed=0):
     return frame.drop(columns=["id", "months", "death"]), y
 
 
+def table_of(source, name="simulated.csv"):
+    """A frame or CSV text through the reader."""
+    text = source.to_csv(index=False) if isinstance(source, pd.DataFrame) else source
+    return read_table(text.encode(), name)
+
+
 def as_cohort(frame, **choices):
     """`frame` through the reader, by default with the outcome of `clinical_cohort`."""
-    table = read_table(frame.to_csv(index=False).encode(), "simulated.csv")
-    return build_cohort(table, Choices(**({"time": "months", "event": "death"} | choices)))
+    choices = {"time": "months", "event": "death"} | choices
+    return build_cohort(table_of(frame), Choices(**choices))

@@ -5,12 +5,7 @@ import pandas as pd
 
 from consurv.cohort.build import build_cohort
 from consurv.cohort.records import Choices
-from consurv.cohort.table import read_table
-
-
-def table_of(source):
-    text = source.to_csv(index=False) if isinstance(source, pd.DataFrame) else source
-    return read_table(text.encode(), "cohort.csv")
+from tests.simulate import table_of
 
 
 def read(source, **choices):

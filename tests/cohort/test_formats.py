@@ -13,7 +13,8 @@ from consurv.cohort.formats import format_of, read_format
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
 from consurv.errors import InputError
-from tests.cohort.samples import simulated, table_of
+from tests.cohort.samples import simulated
+from tests.simulate import table_of
 
 FRAME = simulated(30).assign(event=lambda frame: frame["event"] * 1.0)
 

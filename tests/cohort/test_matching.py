@@ -11,7 +11,8 @@ from consurv.cohort.matching import (
 )
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
-from tests.cohort.samples import read, simulated, table_of
+from tests.cohort.samples import read, simulated
+from tests.simulate import table_of
 
 FRAME = simulated(90).assign(site=np.resize(["01", "02", "X"], 90))
 STUDY = read(FRAME).reading

@@ -7,7 +7,8 @@ from consurv.cohort.describe import competing_caveat, read_back
 from consurv.cohort.records import Choices, FlowStep
 from consurv.cohort.selection import rows_left_out
 from consurv.errors import InputError
-from tests.cohort.samples import read, table_of, used
+from tests.cohort.samples import read, used
+from tests.simulate import table_of
 
 
 def with_status(values, name="status"):

@@ -10,7 +10,7 @@ import pytest
 
 from consurv.cohort.table import read_table
 from consurv.errors import InputError
-from tests.cohort.samples import table_of
+from tests.simulate import table_of
 
 CLEAN = "id,âge,arm,time\n007,61.5,Féminin,1200\n012,70.25,None,35\n100,,Féminin,7\n"
 CONTINENTAL = CLEAN.replace(",", ";").replace(".", ",")

@@ -5,30 +5,18 @@ from functools import cache
 
 import numpy as np
 
-from consurv.cohort.build import build_cohort
-from consurv.cohort.records import Choices
-from consurv.cohort.table import read_table
 from consurv.evaluation.curves import Curves
 from consurv.methods import MAIN
 from consurv.study.records import Settings
 from consurv.study.run import run_study
-from tests.simulate import clinical_cohort
+from tests.simulate import as_cohort, clinical_cohort
 
 HORIZON = 60.0
 
 
-def table_of(frame):
-    return read_table(frame.to_csv(index=False).encode(), "patients.csv")
-
-
-def cohort_of(frame, **choices):
-    choices = {"time": "months", "event": "death", "unit": "months", **choices}
-    return build_cohort(table_of(frame), Choices(**choices))
-
-
 @cache
 def clinical_study():
-    return run_study(cohort_of(clinical_cohort(1500)), Settings(horizon=HORIZON))
+    return run_study(as_cohort(clinical_cohort(1500)), Settings(horizon=HORIZON))
 
 
 @dataclass

@@ -4,8 +4,8 @@ import pandas as pd
 from consurv.explain.importance import effect_curve, held_out_importance
 from consurv.explain.reference import reference_of
 from consurv.explain.unusual import is_sparse, is_unusual, ordinary_patients
-from tests.explain.studies import clinical_study, cohort_of, study_with
-from tests.simulate import clinical_cohort
+from tests.explain.studies import clinical_study, study_with
+from tests.simulate import as_cohort, clinical_cohort
 
 
 def test_true_predictors_matter_and_noise_does_not():
@@ -33,7 +33,7 @@ def with_menopause(seed):
 
 
 def test_ordinary_values_in_an_unseen_combination_are_unusual():
-    study = study_with(lambda frame: frame["age"] / 200, cohort_of(with_menopause(0)))
+    study = study_with(lambda frame: frame["age"] / 200, as_cohort(with_menopause(0)))
     ordinary = ordinary_patients(reference_of(study))
     assert is_unusual(ordinary, with_menopause(1)).mean() < 0.01
     pair = pd.DataFrame({"age": 88.0, "menopause": ["after", "before"]})

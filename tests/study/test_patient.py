@@ -9,8 +9,8 @@ from consurv.methods import MAIN
 from consurv.study import patient as facts
 from consurv.study.competing import competing_risks, proneness_of
 from consurv.study.consultation import backdrop_of, consult
-from tests.explain.studies import HORIZON, clinical_study, cohort_of, study_with
-from tests.simulate import clinical_cohort
+from tests.explain.studies import HORIZON, clinical_study, study_with
+from tests.simulate import as_cohort, clinical_cohort
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_median_and_hazard_of_an_exponential_curve():
 
 def test_other_events_are_observed_in_patients_as_prone_to_them():
     frame, random = clinical_cohort(3000), np.random.default_rng(3)
-    cohort = cohort_of(frame)
+    cohort = as_cohort(frame)
     rates = 0.01, np.where(frame["stage"] == "III", 0.02, 1e-9)
     own, other = (random.exponential(1 / rate, 3000) for rate in rates)
     cohort = replace(

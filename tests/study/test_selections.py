@@ -1,14 +1,10 @@
 """Regions kept with a study, finding a patient, and the columns that may split a cohort."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from consurv.cohort.build import build_cohort
-from consurv.cohort.records import Choices
-from consurv.cohort.table import read_table
 from consurv.embedding.neighbours import NeighbourConcordance
 from consurv.embedding.patient_map import PatientMap
 from consurv.errors import InputError
@@ -17,21 +13,15 @@ from consurv.study.finding import find_patients, places
 from consurv.study.selections import delete_selection, load_selections, save_selection
 from consurv.study.splits import split_names
 from consurv.study.store import data_folder
-from tests.simulate import clinical_cohort
+from tests.simulate import as_cohort, clinical_cohort
 
 FIRST_TEN = ((-1.0, -1.0), (9.5, -1.0), (9.5, 1.0), (-1.0, 1.0))
-CHOICES = Choices(time="months", event="death", id="id")
-
-
-def cohort_of(frame, folder, **choices):
-    frame.to_csv(folder / "cohort.csv", index=False)
-    return build_cohort(read_table(folder / "cohort.csv"), replace(CHOICES, **choices))
 
 
 @pytest.fixture
 def study(tmp_path):
     """A hundred patients in a line, of whom the map shows every second one."""
-    cohort = cohort_of(clinical_cohort(100).rename(columns={"marker": "risk"}), tmp_path)
+    cohort = as_cohort(clinical_cohort(100).rename(columns={"marker": "risk"}))
     line, rows = np.column_stack([np.arange(100.0), np.zeros(100)]), np.arange(0, 100, 2)
     outcome, concordance = (cohort.time[rows], cohort.event[rows]), NeighbourConcordance(0, 0, 0)
     drawn = PatientMap(line, np.empty(0), rows, line[rows], *outcome, concordance)
@@ -111,13 +101,11 @@ def test_a_patient_off_the_map_is_placed_among_their_neighbours(study):
     assert undrawn == pytest.approx([51, 0], abs=0.2)
 
 
-def test_a_leaking_column_that_was_put_back_is_no_split(tmp_path):
+def test_a_leaking_column_that_was_put_back_is_no_split():
     frame = clinical_cohort(300)
     frame["quarters"], frame["flag"] = frame["months"] / 3, 1 - frame["death"]
     frame["order"] = np.arange(300)
-    cohort = cohort_of(
-        frame, tmp_path, include=("quarters", "flag", "order", "age"), exclude=("treated",)
-    )
+    cohort = as_cohort(frame, include=("quarters", "flag", "order", "age"), exclude=("treated",))
     assert {"quarters", "flag"} < set(cohort.predictors)
     assert cohort.reading.leaking == ("quarters", "flag")
     assert split_names(cohort) == ["age", "stage", "marker", "order", "treated"]
