@@ -26,7 +26,9 @@ def median_times(curves: Curves) -> np.ndarray:
 
 
 def measure(train: Data, test: Data, curves: Curves) -> dict[str, float]:
-    outcome, censored = (test.time, test.event), np.unique(test.time[~test.event])
+    outcome = test.time, test.event
+    # The paper's program scores at each censoring time, when that patient has just left.
+    censored = np.nextafter(np.unique(test.time[~test.event]), np.inf)
     calibration = d_calibration(*outcome, curves)
     weights = (train.time, train.event)
     return {
