@@ -3,6 +3,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from consurv.model.components import learn_components
 from consurv.model.features import learn_features
 from consurv.model.timegrid import bin_edges, locate, survival_at
 from tests.simulate import predictors_and_outcome
@@ -69,3 +70,12 @@ def test_a_change_of_unit_moves_nobody_to_another_bin(times, factor):
     bins, _ = locate(bin_edges(time, event, 8), time)
     rescaled, _ = locate(bin_edges(time * factor, event, 8), time * factor)
     np.testing.assert_array_equal(bins, rescaled)
+
+
+def test_components_of_unrelated_columns_are_shrunk():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(200, 5000))
+    related = noise + random.normal(size=(200, 1))
+    names = list(map(str, range(5000)))
+    spreads = [learn_components(names, x, 64).encode(x)[:, 0].std() for x in (noise, related)]
+    assert spreads[0] < 0.4 and spreads[1] > 0.95

@@ -22,13 +22,19 @@ class Components:
 
 
 def learn_components(names: list[str], values: np.ndarray, count: int) -> Components:
-    """Components keep their relative size, with the first at unit variance."""
+    """Components keep their relative size, with the first near unit variance.
+
+    Unrelated columns give components all of one size, which only fit the training patients.
+    So the less the first stands above the last, the more all are shrunk.
+    """
     values = values[:: -(-len(values) // MOST_ROWS)]
     mean, spread = moments(values)
     standard = _standardise(values, mean, spread)
     _, sizes, axes = randomized_svd(standard, min(count, *standard.shape), n_iter=4, random_state=0)
     first = max(sizes[0] / np.sqrt(len(values)), 1e-6)
-    return Components(tuple(names), mean, spread, np.ascontiguousarray(axes.T / first, "float32"))
+    clear = max(1 - (sizes[-1] / max(sizes[0], 1e-6)) ** 2, 0.01)
+    axes = np.ascontiguousarray(axes.T * clear / first, "float32")
+    return Components(tuple(names), mean, spread, axes)
 
 
 def standing_out(values: np.ndarray, residual: np.ndarray, most: int) -> np.ndarray:
