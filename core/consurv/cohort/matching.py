@@ -215,20 +215,22 @@ def flag_rows(frame: pd.DataFrame, predictors: Sequence[Predictor]) -> np.ndarra
     """For each row, its levels and numbers that the study never saw, in words; "" if none."""
     flags = np.full(len(frame), "", object)
     count = np.zeros(len(frame), int)
+    numbers = [predictor.name for predictor in predictors if predictor.kind == "number"]
+    number_columns = iter(frame[numbers].to_numpy(float, na_value=np.nan).T)
     any_value = np.zeros(len(frame), bool)
     for predictor in predictors:
-        column = frame[predictor.name]
-        any_value |= column.notna().to_numpy()
         if predictor.kind == "category":
+            column = frame[predictor.name]
             column = as_text(column if column.dtype == float else column.astype("category"))
-            odd = (column.notna() & ~column.isin(predictor.levels)).to_numpy()
+            values, odd = column.array, (column.notna() & ~column.isin(predictor.levels)).to_numpy()
         else:
-            values = column.to_numpy(float, na_value=np.nan)
+            values = next(number_columns)
             odd = (values < predictor.low) | (values > predictor.high)
+        any_value |= pd.notna(values)
         if not odd.any():
             continue
         shown = odd & (count < _MOST_FLAGS_A_ROW)
-        words = np.array([_flag(predictor, value) for value in column[shown]], object)
+        words = np.array([_flag(predictor, value) for value in values[shown]], object)
         flags[shown] += np.where(count[shown] > 0, "; ", "").astype(object) + words
         count += odd
     for row in np.flatnonzero(count > _MOST_FLAGS_A_ROW):

@@ -62,8 +62,12 @@ def _same_people(own: pd.DataFrame, rows: np.ndarray, others: pd.DataFrame) -> b
 
 def _fingerprints(frame: pd.DataFrame) -> np.ndarray:
     # Single precision forgives the last digits that a spreadsheet or a change of unit loses.
-    rounded = frame.astype(dict.fromkeys(frame.select_dtypes("number"), "float32"))
-    return pd.util.hash_pandas_object(rounded, index=False).to_numpy()
+    numbers = frame.select_dtypes("number")
+    rounded = np.ascontiguousarray(numbers, dtype=np.float32)
+    # A row's numbers are hashed as one value: column by column, genes would take seconds.
+    rest = frame.drop(columns=numbers.columns)
+    rest.insert(0, "", [row.tobytes() for row in rounded], allow_duplicates=True)
+    return pd.util.hash_pandas_object(rest, index=False).to_numpy()
 
 
 def _is_telling(fingerprints: np.ndarray) -> bool:
