@@ -42,7 +42,7 @@ def warm_up(methods: dict[str, Method]) -> None:
 
 def cells(figures: pd.DataFrame) -> pd.DataFrame:
     text = figures.apply(lambda f: f"{f['C']:.4f} / {f['IBS']:.4f} / {f['seconds']:.2f}", axis=1)
-    return text.unstack(sort=False)
+    return text.unstack().loc[text.index.unique(0), list(METHODS)]
 
 
 @click.command()
