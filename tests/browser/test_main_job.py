@@ -32,7 +32,7 @@ def test_an_upload_becomes_a_map_subgroup_curves_and_a_patients_risk(tmp_path, v
         points = plot.evaluate("plot => plot._fullData.map(trace => Array.from(trace.x ?? []))")
         drawn = [x for trace in points for x in trace if x is not None]
         np.testing.assert_allclose(sorted(drawn), np.sort(study.maps[MAIN].xy[:, 0]), atol=0.01)
-        assert f"{study.maps[MAIN].concordance.value:.2f}" in main_text(page)
+        assert f"{study.maps[MAIN].concordance.value:.3f}" in main_text(page)
 
         go_to(page, "Subgroups")
         pick(page, "Split by", "stage")

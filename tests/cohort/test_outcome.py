@@ -224,4 +224,6 @@ def test_refusals_name_their_cause(text, choices, cause):
 def test_one_of_several_events_goes_by_its_own_label():
     table = table_of(with_status(["Living", "Died of Disease", "Died of Other Causes"]))
     outcome = build_cohort(table, Choices(event_values=("Died of Disease",))).reading.outcome
-    assert outcome.event_name == "“Died of Disease”" and not outcome.all_cause_death
+    assert outcome.event_name == "death from disease" and not outcome.all_cause_death
+    outcome = read(with_status(["none", "Transplant", "Death"]), event_values=("Transplant",))
+    assert outcome.reading.outcome.event_name == "“Transplant”"

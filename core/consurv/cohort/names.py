@@ -135,6 +135,13 @@ def event_name_of(endpoint: str) -> str:
     return _EVENT_NAMES.get(endpoint, endpoint)
 
 
+def event_named_by(label: str) -> str | None:
+    """A status value as a noun: "Died of Disease" is "death from disease". None for a code."""
+    if cause := re.fullmatch(r"(?:died|dead|death) (?:of|from) (.+)", label, re.IGNORECASE):
+        return f"death from {cause[1].lower() if cause[1].istitle() else cause[1]}"
+    return f"“{label}”" if label[:1].isalpha() else None
+
+
 def unit_in(name: str) -> str | None:
     """The unit of time that a duration's name or a user's word gives."""
     words = key(name).split("_")

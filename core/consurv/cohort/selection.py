@@ -132,7 +132,7 @@ def _outcome(
     if others or (status and endpoint and not _usual_event(status)):
         endpoint = None  # the name no longer says what the chosen values mean
     if status and others and len(status.event_values) == 1:
-        endpoint = f"“{status.event_values[0]}”" if status.event_values[0][0].isalpha() else None
+        endpoint = names.event_named_by(status.event_values[0])
     event_name = (choices.event_name or "").strip() or names.event_name_of(endpoint or _UNNAMED)
 
     if status and not status.event_values:
