@@ -130,9 +130,10 @@ class ConSurvNetwork(HazardNetwork):
 
     def extra_loss(self, batch: Batch) -> Tensor:
         x, time, event = (part[:, :CONTRASTED] for part in (batch.x, batch.time, batch.event))
-        donor = x.roll(1, 1)
         if self.contrast.donor == "similar":
             donor = x.take_along_dim(similar_outcome(time, event).unsqueeze(-1), 1)
+        else:
+            donor = x.roll(1, 1)
         # The inputs of one original column share a draw, so they are swapped as one.
         swap = self.swapped.like(x).index_select(-1, self.source)
         both = torch.cat([x, x.lerp(donor, swap)], 1)
