@@ -1,6 +1,5 @@
 """What a user waits for in Chromium, on simulated cohorts: `python -m benchmarks.browser`."""
 
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.protocol import markdown
 from benchmarks.speed import simulate
-from tests.browser.driving import PATIENCE, Dashboard, go_to, settle
+from tests.browser.driving import PATIENCE, Dashboard, go_to, launch_chromium, settle
 from tests.browser.exploring import lasso, pick, press
 
 # From the user's last press to the last moment at which the page was running or changing.
@@ -88,9 +87,7 @@ def main(patients: int) -> None:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
         small, large = simulate(folder, 2_000, 30), simulate(folder, patients, 30)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
-        )
+        browser = launch_chromium(playwright)
         expect.set_options(timeout=PATIENCE)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.add_init_script(STOPWATCH)

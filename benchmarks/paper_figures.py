@@ -1,6 +1,5 @@
 """The paper's two figures for one cohort: subgroup curves, and the maps of the ablations."""
 
-import shutil
 from pathlib import Path
 
 import plotly.graph_objects as go
@@ -13,6 +12,7 @@ from consurv.study.records import Settings
 from consurv.study.run import prepare
 from consurv_dashboard.figures.embedding import maps_figure
 from consurv_dashboard.figures.subgroups import drawn_groups, panel_figure
+from tests.browser.driving import launch_chromium
 
 CURVES = (MAIN, "CoxPH", "NLL + Rank", "DeepHit")
 
@@ -31,9 +31,7 @@ def draw_figures(data: Data, unit: str, column: str, folder: Path) -> None:
 
 def save_png(figure: go.Figure, path: Path) -> None:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
-        )
+        browser = launch_chromium(playwright)
         page = browser.new_page(viewport={"width": 1000, "height": 1200})
         page.set_content(figure.to_html(config={"displayModeBar": False}))
         page.locator(".js-plotly-plot").screenshot(path=path)

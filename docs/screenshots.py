@@ -1,12 +1,11 @@
 """Follows the tutorial in Chromium and saves its pictures: `python -m docs.screenshots`."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from tests.browser.driving import PATIENCE, Dashboard, go_to, settle
+from tests.browser.driving import PATIENCE, Dashboard, go_to, launch_chromium, settle
 from tests.browser.exploring import pick
 
 IMAGES = Path(__file__).parent / "images"
@@ -46,7 +45,6 @@ def follow_tutorial(page: Page) -> None:
 if __name__ == "__main__":
     expect.set_options(timeout=PATIENCE)
     with tempfile.TemporaryDirectory() as folder, Dashboard(folder) as app, sync_playwright() as pw:
-        options = ["--enable-unsafe-swiftshader"]
-        page = pw.chromium.launch(executable_path=shutil.which("chromium"), args=options).new_page()
+        page = launch_chromium(pw).new_page()
         page.goto(app.url)
         follow_tutorial(page)

@@ -7,20 +7,17 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import CONSURV, PATIENCE, Dashboard, settle
+from tests.browser.driving import CONSURV, PATIENCE, Dashboard, launch_chromium, settle
 from tests.simulate import clinical_cohort
 
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
+    if shutil.which("chromium") is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(
-            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
-        )
+        launched = launch_chromium(playwright)
         yield launched
         launched.close()
 

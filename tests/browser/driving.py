@@ -66,6 +66,13 @@ class Dashboard:
             return library.rename(library.register(copy), name)
 
 
+def launch_chromium(playwright):
+    """The one on the PATH, able to draw WebGL with no GPU."""
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+    )
+
+
 def settle(page):
     """Wait until Streamlit has finished the run that the last action began, and drawn it."""
     page.wait_for_function(
