@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from consurv.cohort.describe import leak_caveat
 from consurv.cohort.questions import Question
 from consurv.errors import InputError
 from consurv.methods import MAIN
@@ -63,13 +64,14 @@ def show_other_model(study: Study | None) -> None:
 def _show_scores(draft: Draft, scored: ScoredColumn, study: Study | None) -> None:
     scores, outcome = scored.scores, scored.selection.outcome
     name = f"{scored.column} (column)" if scored.column in (MAIN, "Measure") else scored.column
-    models, notices, lacking = {name: scores}, list(scored.notices), None
+    models, lacking = {name: scores}, None
+    notices: list[str | None] = list(scored.notices)
     if study:
         try:
             models[MAIN], more = draft.kept(
                 "beside", (study.id, scored), lambda: consurv_beside(study, scored)
             )
-            notices += more
+            notices += [*more, leak_caveat(study.cohort.reading)]
         except InputError as error:
             lacking = error.prompt if isinstance(error, Question) else str(error)
     when = duration(scores.horizon, outcome.unit)
