@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.cohorts import GENES, REPORTED, TUNING, Data, paper_cohort, simulated, tuning_cohort
 from benchmarks.peers import PEERS, Method, ours
 from benchmarks.protocol import curve_times, markdown, measure
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 
 METHODS = {"ConSurv": ours("ConSurv"), **PEERS}
 

@@ -8,10 +8,10 @@ from playwright.sync_api import sync_playwright
 from benchmarks.cohorts import Data, read_as_cohort
 from consurv.evaluation.splits import split_column
 from consurv.methods import ABLATIONS, MAIN
+from consurv.plots.groups import drawn_groups, panel_figure
+from consurv.plots.maps import maps_figure
 from consurv.study.records import Settings
 from consurv.study.run import prepare
-from consurv_dashboard.figures.embedding import maps_figure
-from consurv_dashboard.figures.subgroups import drawn_groups, panel_figure
 from tests.browser.driving import launch_chromium
 
 CURVES = (MAIN, "CoxPH", "NLL + Rank", "DeepHit")

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import Data
+from consurv.curves import Curves
 from consurv.evaluation.brier import integrated_brier
 from consurv.evaluation.concordance import harrell_c
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import d_calibration
 
 

@@ -10,9 +10,9 @@ from benchmarks.cohorts import Data, paper_cohort
 from benchmarks.paper_figures import draw_figures
 from benchmarks.peers import ours
 from benchmarks.protocol import curve_times, markdown
+from consurv.curves import Curves
 from consurv.evaluation.brier import brier_over_time, time_shares
 from consurv.evaluation.concordance import harrell_c
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import d_calibration
 from consurv.methods import METHODS
 

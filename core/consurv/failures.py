@@ -6,7 +6,7 @@ import traceback
 from consurv.errors import InputError
 
 
-def explain(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     """The cause and the remedy, for the user."""
     if isinstance(error, InputError):
         return str(error)

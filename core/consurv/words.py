@@ -38,16 +38,29 @@ def number_in_words(value: float) -> str:
     return number(value, 4 if abs(value) >= 10 else 3)
 
 
-def duration_in_words(value: float | None, unit: str | None) -> str:
+def median_in_words(value: float | None, unit: str | None) -> str:
     """A median in the file's own unit, such as "310 days", or "not reached"."""
     return "not reached" if value is None else _with_unit(number_in_words(value), unit)
 
 
-def time_in_words(time: float, unit: str | None) -> str:
-    """A horizon: 1826.25 days is "5 years", 90 days "90 days", 12 of no unit "time 12"."""
-    if unit in ("days", "months") and time > 0 and (time / PER_YEAR[unit]) % 1 == 0:
-        time, unit = time / PER_YEAR[unit], "years"
-    return f"time {time:,.6g}" if unit is None else _with_unit(f"{time:,.6g}", unit)
+def per_year(unit: str | None) -> float | None:
+    """How many of `unit` make a year, for units shorter than that."""
+    return None if unit == "years" else PER_YEAR.get(unit or "")
+
+
+def duration(time: float, unit: str | None) -> str:
+    """A horizon or other chosen time: "18 months", and "5 years" for 1,826 days or 60 months.
+
+    The unit may be the user's own word: escape the result like any other text of theirs.
+    """
+    if not math.isfinite(time):
+        return "–"
+    year = per_year(unit)
+    if year and unit != "weeks":
+        years = round(time / year)
+        if years >= 1 and abs(time / year - years) * PER_YEAR["days"] <= 0.51:
+            time, unit = years, "years"
+    return _with_unit(number(time, 4 if time >= 100 else 3), unit or "time units")
 
 
 def _with_unit(amount: str, unit: str | None) -> str:

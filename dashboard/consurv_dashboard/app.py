@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from consurv.study import library
-from consurv_dashboard import session
+from consurv.present.escaping import markdown
 from consurv_dashboard.resources import ASSETS
-from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import STYLE
+from consurv_dashboard.workspace import library, session
 
 SECTIONS = {
     "Build": {"cohort": "table_view", "train": "play_circle"},

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from consurv.errors import InputError
-from consurv.failures import explain
+from consurv.failures import describe
+from consurv.questions import Question
 from consurv_dashboard import commands
 from consurv_dashboard.commands.server_options import server_options
 
@@ -37,8 +38,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # as in `consurv list | head`: click leaves quietly
+        except Question as question:
+            raise Refusal(question.for_terminal) from None
         except (InputError, OSError, MemoryError) as error:
-            raise Refusal(explain(error)) from None
+            raise Refusal(describe(error)) from None
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -51,6 +54,6 @@ def main(ctx: click.Context, **options: Any) -> None:
     # whenever a browser or a page wants a core. The training process inherits this.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if ctx.invoked_subcommand is None:
-        from consurv_dashboard.server import serve
+        from consurv_dashboard.server.launch import serve
 
         serve(**options)

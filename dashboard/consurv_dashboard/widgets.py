@@ -8,10 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from consurv.failures import explain
-from consurv_dashboard.figures.theme import plot_config
-from consurv_dashboard.tables import csv_bytes
-from consurv_dashboard.text import markdown
+from consurv.failures import describe
+from consurv.notices import Notice
+from consurv.plots.theme import plot_config
+from consurv.present.escaping import markdown
+from consurv.present.spreadsheets import csv_bytes
 
 ROWS_SHOWN = 5_000
 ROW_PIXELS = 35
@@ -79,10 +80,13 @@ def download_table(frame: pd.DataFrame, name: str, label: str = "Download as CSV
 
 def show_error(error: BaseException | str) -> None:
     """Show an InputError's message, or any other error's cause, as text."""
-    message = error if isinstance(error, str) else explain(error)
+    message = error if isinstance(error, str) else getattr(error, "prompt", describe(error))
     st.error("  \n".join(map(markdown, message.splitlines())), icon=":material/error:")
 
 
-def show_notices(notices: Iterable[str | None]) -> None:
-    for notice in dict.fromkeys(filter(None, notices)):
-        st.warning(markdown(notice), icon=":material/warning:")
+def show_notices(notices: Iterable[Notice]) -> None:
+    for notice in dict.fromkeys(notices):
+        if notice.serious:
+            st.warning(markdown(notice.text), icon=":material/warning:")
+        else:
+            st.info(markdown(notice.text), icon=":material/info:")

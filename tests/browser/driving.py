@@ -12,7 +12,7 @@ from unittest import mock
 
 from playwright.sync_api import expect
 
-from consurv.study import library
+from consurv_dashboard.workspace import library
 
 PATIENCE = 120_000  # milliseconds
 CONSURV = (sys.executable, "-m", "consurv_dashboard")

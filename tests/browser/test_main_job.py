@@ -5,8 +5,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from consurv.methods import MAIN
-from consurv.study import library
 from consurv.study.store import load_study
+from consurv_dashboard.workspace import library
 from tests.browser.driving import Dashboard, go_to, main_text
 from tests.browser.exploring import downloaded, pick
 

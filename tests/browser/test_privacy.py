@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from consurv_dashboard.tables import csv_bytes
+from consurv.present.spreadsheets import csv_bytes
 from tests.browser.driving import Dashboard, go_to, main_text, settle
 
 # The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.

@@ -6,8 +6,9 @@ import subprocess
 import psutil
 from playwright.sync_api import expect
 
-from consurv.study import library, store
-from consurv.study.model_file import load_model
+from consurv.study import store
+from consurv.study.store.model_file import load_model
+from consurv_dashboard.workspace import library
 from tests.browser.driving import CONSURV, Dashboard, go_to, main_text, settle
 
 FINISHED = "Training is finished"

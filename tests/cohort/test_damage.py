@@ -12,12 +12,13 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from consurv.cohort import describe, limits
 from consurv.cohort.build import build_cohort
-from consurv.cohort.matching import match_patients
+from consurv.cohort.formats import limits
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
 from consurv.errors import InputError
+from consurv.matching.columns import match_patients
+from consurv.present import cohort as describe
 from tests.cohort.samples import simulated
 from tests.cohort.test_formats import WRITERS
 

@@ -9,7 +9,7 @@ import rdata
 import xlwt
 
 from consurv.cohort.build import Question, build_cohort
-from consurv.cohort.formats import format_of, read_format
+from consurv.cohort.formats.binary import format_of, read_format
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
 from consurv.errors import InputError

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from consurv.cohort.build import Question, build_cohort
-from consurv.cohort.describe import competing_caveat, read_back
+from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Choices, FlowStep
-from consurv.cohort.selection import rows_left_out
 from consurv.errors import InputError
+from consurv.present.cohort import competing_caveat, read_back
 from tests.cohort.samples import read, used
 from tests.simulate import table_of
 
@@ -52,15 +52,15 @@ def test_the_answer_is_read_back_and_the_choices_are_complete():
     assert (
         read_back(cohort) == "3 of 5 patients had the event (status = 2); median survival 40 days."
     )
-    assert competing_caveat(cohort.reading.outcome) is None
+    assert competing_caveat(cohort.reading.endpoint) is None
     assert build_cohort(table, cohort.reading.choices).reading == cohort.reading
 
 
 def test_other_events_are_censored_and_said_to_be():
     cohort = read(with_status(["alive", "transplant", "dead", "lost"]), event_values=("Dead",))
     assert list(cohort.other_event) == [False, True, False, False]
-    assert not cohort.reading.outcome.all_cause_death
-    assert '"transplant"' in competing_caveat(cohort.reading.outcome)
+    assert not cohort.reading.endpoint.all_cause_death
+    assert '"transplant"' in competing_caveat(cohort.reading.endpoint)
 
 
 def test_missing_and_negative_leave_and_zero_stays():
@@ -103,15 +103,15 @@ def test_missing_and_negative_leave_and_zero_stays():
 def test_conventions_and_names_give_overall_survival(text, unit):
     cohort = read(text)
     assert (list(cohort.time), list(cohort.event)) == ([5, 9], [True, False])
-    assert cohort.reading.outcome.unit == unit
-    assert cohort.reading.outcome.all_cause_death
+    assert cohort.reading.endpoint.unit == unit
+    assert cohort.reading.endpoint.all_cause_death
     assert used(cohort) == []
 
 
 def test_a_convention_s_other_endpoint_has_its_time_and_unit():
     text = "_PATIENT,OS,OS.time,PFI,PFI.time\na,1,5,1,2\nb,0,9,0,9\nc,0,8,1,4\n"
     cohort = read(text, event="PFI")
-    assert (list(cohort.time), cohort.reading.outcome.unit) == ([2, 9, 4], "days")
+    assert (list(cohort.time), cohort.reading.endpoint.unit) == ([2, 9, 4], "days")
 
 
 def test_several_endpoints_are_asked_and_never_crossed():
@@ -150,7 +150,7 @@ def test_two_dates(form):
     )
     frame = pd.DataFrame({"a": start.strftime(form), "b": end.strftime(form), "status": [1, 0]})
     cohort = read(frame, start="a", end="b")
-    assert (list(cohort.time), cohort.reading.outcome.unit) == ([365, 7], "days")
+    assert (list(cohort.time), cohort.reading.endpoint.unit) == ([365, 7], "days")
 
 
 def test_day_or_month_first_is_asked():
@@ -166,7 +166,7 @@ def test_a_death_date_and_a_cut_off():
     asks("cutoff", text, start="seen", event_date="death_date")
     cohort = read(text, start="seen", event_date="death_date", cutoff="2020-01-31")
     assert (list(cohort.time), list(cohort.event)) == ([10, 30, 30], [True, False, False])
-    assert cohort.reading.outcome.all_cause_death
+    assert cohort.reading.endpoint.all_cause_death
 
 
 def test_an_end_date_that_only_one_group_has_is_not_enough():
@@ -223,7 +223,7 @@ def test_refusals_name_their_cause(text, choices, cause):
 
 def test_one_of_several_events_goes_by_its_own_label():
     table = table_of(with_status(["Living", "Died of Disease", "Died of Other Causes"]))
-    outcome = build_cohort(table, Choices(event_values=("Died of Disease",))).reading.outcome
+    outcome = build_cohort(table, Choices(event_values=("Died of Disease",))).reading.endpoint
     assert outcome.event_name == "death from disease" and not outcome.all_cause_death
     outcome = read(with_status(["none", "Transplant", "Death"]), event_values=("Transplant",))
-    assert outcome.reading.outcome.event_name == "“Transplant”"
+    assert outcome.reading.endpoint.event_name == "“Transplant”"

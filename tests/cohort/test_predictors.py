@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from consurv.cohort.describe import baseline_table, few_events_warning
 from consurv.errors import InputError
+from consurv.present.cohort import baseline_table, few_events_warning
 from tests.cohort.samples import read, simulated, used
 
 BASE = simulated()

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from consurv.errors import InputError
-from consurv.study import library
-from consurv_dashboard import visitors
 from consurv_dashboard.cli import main
-from consurv_dashboard.server import make_policy
+from consurv_dashboard.server import visitors
+from consurv_dashboard.server.launch import make_policy
+from consurv_dashboard.workspace import library
 
 HEAVY = "{'torch', 'umap', 'sklearn', 'lifelines', 'scipy.stats'}"
 

@@ -7,8 +7,8 @@ from collections import Counter
 
 import numpy as np
 
+from consurv.curves import Curves
 from consurv.evaluation.comparison import compare
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.recalibration import recalibrate
 from consurv.evaluation.scores import score_at
 from consurv.evaluation.splits import split_column

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
+from consurv.evaluation.aalen_johansen import aalen_johansen
 from pytest import approx
 from scipy.special import logit
 
-from consurv.evaluation.aalen_johansen import aalen_johansen
+from consurv.estimate import Z_95
 from consurv.evaluation.concordance import harrell_c
-from consurv.evaluation.estimate import Z_95
-from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
 from consurv.evaluation.net_benefit import decision_curve
 from consurv.evaluation.scores import score_at
+from consurv.observed import kaplan_meier, median_follow_up
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from pytest import approx
 from sksurv.metrics import brier_score, integrated_brier_score
 from sksurv.util import Surv
 
+from consurv.curves import BLOCK_ROWS, Curves
 from consurv.evaluation.brier import brier_over_time, brier_times, integrated_brier
-from consurv.evaluation.curves import BLOCK_ROWS, Curves
 from tests.evaluation.simulations import exponential_curves, outcomes
 
 

@@ -3,14 +3,14 @@ import pytest
 from pydantic import TypeAdapter
 from pytest import approx
 
+from consurv.curves import Curves
+from consurv.estimate import Z_95
 from consurv.evaluation.brier import integrated_brier
 from consurv.evaluation.comparison import Comparison, compare, verdict_text
 from consurv.evaluation.concordance import harrell_c
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import d_calibration
-from consurv.evaluation.estimate import Z_95
-from consurv.evaluation.kaplan_meier import kaplan_meier
 from consurv.evaluation.verdict import WIDENING, Verdict, judge, paired_interval
+from consurv.observed import kaplan_meier
 from tests.evaluation.simulations import GRID, exponential_curves, outcomes, refitted_rates
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from pytest import approx
 
-from consurv.evaluation.curves import BLOCK_ROWS, Curves
+from consurv.curves import BLOCK_ROWS, Curves
 
 CURVES = Curves(np.array([0.0, 2, 6]), np.array([[1, 0.5, 0.25], [1, 1, 0]], np.float32))
 

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 from scipy.stats import chisquare, entropy
 
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 from consurv.evaluation.d_calibration import d_calibration
 from tests.evaluation.simulations import exponential_curves, outcomes
 

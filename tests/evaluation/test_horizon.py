@@ -5,7 +5,7 @@ import pytest
 
 from consurv.errors import InputError
 from consurv.evaluation.horizon import check_horizon, default_horizon, latest_horizon, round_ticks
-from consurv.words import time_in_words
+from consurv.words import duration
 
 SPREAD, EVENT = np.linspace(0, 1, 500), np.arange(500) % 2 == 0
 
@@ -58,6 +58,6 @@ def test_no_follow_up_is_refused():
 def test_words_and_ticks():
     times = [(1826.25, "days"), (12, "months"), (90, "days"), (4.99, "years"), (50, None)]
     words = ["5 years", "1 year", "90 days", "4.99 years", "time 50"]
-    assert [time_in_words(*time) for time in times] == words
+    assert [duration(*time) for time in times] == words
     assert round_ticks(0.35).tolist() == [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35]
     assert round_ticks(100, "months").tolist() == [0, 24, 48, 72, 96]

@@ -1,8 +1,8 @@
 import pytest
+from consurv.evaluation.aalen_johansen import aalen_johansen
 from pytest import approx
 
-from consurv.evaluation.aalen_johansen import aalen_johansen
-from consurv.evaluation.kaplan_meier import kaplan_meier
+from consurv.observed import kaplan_meier
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 from consurv.evaluation.residuals import deviance_residuals
 
 

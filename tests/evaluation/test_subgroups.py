@@ -2,7 +2,7 @@ import numpy as np
 from lifelines import KaplanMeierFitter
 from pytest import approx
 
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 from consurv.evaluation.splits import split_column
 from consurv.evaluation.subgroups import subgroup_curves
 from tests.evaluation.simulations import exponential_curves, outcomes

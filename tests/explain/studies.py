@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 from consurv.methods import MAIN
 from consurv.study.records import Settings
 from consurv.study.run import run_study

@@ -9,7 +9,7 @@ from sksurv.util import Surv
 
 from consurv import NLL, ConSurv, CoxPH
 from consurv.errors import InputError
-from consurv.model.outcomes import deal_folds
+from consurv.model.folds import deal_folds
 from tests.simulate import predictors_and_outcome
 
 X, Y = predictors_and_outcome(300)

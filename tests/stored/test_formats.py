@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from consurv.study.manifest import FORMAT
-from consurv.study.model_file import load_model
-from consurv.study.selections import load_selections
+from consurv.documents.report.build import report_html
 from consurv.study.store import load_study
-from consurv.study.validation_store import load_validations
-from consurv_dashboard.report.build import report_html
+from consurv.study.store.model_file import load_model
+from consurv.study.store.schemas import FORMAT
+from consurv.study.store.selections import load_selections
+from consurv.validation.store import load_validations
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from consurv.cohort.records import Choices
 from consurv.study import extend, store
-from consurv.study.manifest import FORMAT
-from consurv.study.model_file import model_bytes
 from consurv.study.records import Settings
 from consurv.study.run import run_study
-from consurv.study.selections import save_selection
-from consurv.study.validation import match_second_cohort, validate
-from consurv.study.validation_store import save_validation
+from consurv.study.store.model_file import model_bytes
+from consurv.study.store.schemas import FORMAT
+from consurv.study.store.selections import save_selection
+from consurv.validation.external import match_second_cohort, validate
+from consurv.validation.store import save_validation
 from tests.simulate import as_cohort, clinical_cohort, table_of
 
 TIMES = [6.0, 24.0, 60.0]

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from consurv.errors import InputError
+from consurv.present.export import patient_table
 from consurv.study import store
-from consurv.study.export import patient_table
 from consurv.study.extend import add_controls, add_methods
-from consurv.study.model_file import load_model, model_bytes
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Settings
 from consurv.study.run import run_study
+from consurv.study.store.model_file import load_model, model_bytes
 from tests.simulate import as_cohort, clinical_cohort
 
 

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from consurv.cohort import screen
-from consurv.cohort.giveaways import find_giveaways
-from consurv.cohort.predictors import Typed, as_predictor, date_as_predictor, record_of
-from consurv.cohort.questions import Answer, Question
+from consurv.cohort.endpoint.patients import Selection, as_cohort, select_patients
 from consurv.cohort.records import Choices, Cohort
-from consurv.cohort.selection import Selection, as_cohort, select_patients
+from consurv.cohort.screening import screen
+from consurv.cohort.screening.leaks import find_giveaways
+from consurv.cohort.screening.predictors import Typed, as_predictor, date_as_predictor, record_of
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.questions import Answer, Question
 from consurv.words import quoted
 
 __all__ = ["Answer", "Question", "build_cohort"]

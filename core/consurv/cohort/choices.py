@@ -10,10 +10,10 @@ import pandas as pd
 
 from consurv.cohort.names import key
 from consurv.cohort.numerals import as_text, level_numbers
-from consurv.cohort.questions import Answer
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.questions import Answer
 from consurv.words import listed, quoted
 
 OUTCOME_FIELDS = ("time", "event", "event_time", "start", "end", "event_date")

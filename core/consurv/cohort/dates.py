@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.numerals import as_text, is_text, means_no_value, per_row
-from consurv.cohort.questions import Answer, Question
 from consurv.errors import InputError
+from consurv.questions import Answer, Question
 from consurv.words import quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

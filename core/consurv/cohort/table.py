@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from consurv.cohort import limits
-from consurv.cohort.cells import apply_labels, type_columns
-from consurv.cohort.delimited import read_delimited
-from consurv.cohort.formats import format_of
-from consurv.cohort.isolation import read_isolated
-from consurv.cohort.layout import distinct_names
-from consurv.cohort.packing import unpack
+from consurv.cohort.formats import limits
+from consurv.cohort.formats.binary import format_of
+from consurv.cohort.formats.cells import apply_labels, type_columns
+from consurv.cohort.formats.compression import unpack
+from consurv.cohort.formats.delimited import read_delimited
+from consurv.cohort.formats.isolation import read_isolated
+from consurv.cohort.formats.layout import distinct_names
 from consurv.errors import InputError
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from consurv.evaluation.estimate import Z_95, Estimate, with_interval
+from consurv.estimate import Z_95, Estimate, with_interval
 
 MOST_PAIRS = 100_000
 FEWEST_PAIRS = 30  # behind a point of the trend

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.evaluation.concordance import harrell_c
-from consurv.evaluation.kaplan_meier import kaplan_meier
+from consurv.observed import kaplan_meier
 
 NEIGHBOURS = 30
 PERMUTATIONS = 100

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from consurv.curves import Curves, trapezoid_weights
 from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
-from consurv.evaluation.curves import Curves, trapezoid_weights
-from consurv.evaluation.kaplan_meier import as_outcome
+from consurv.observed import as_outcome
 
 GRID_POINTS = 101
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from consurv.evaluation.estimate import Z_95, Estimate, distance, with_interval
+from consurv.estimate import Z_95, Estimate, distance, with_interval
 from consurv.evaluation.recalibration import recalibrate
 
 NO_FIT = "the predicted risks hardly vary, or separate the outcomes perfectly"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.evaluation.kaplan_meier import kaplan_meier
+from consurv.observed import kaplan_meier
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,16 +7,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from consurv.curves import Curves
+from consurv.estimate import Estimate, distance, proportion
 from consurv.evaluation.bootstrap import Bootstrap, draw_bootstrap
 from consurv.evaluation.brier import brier_terms, brier_times, time_shares
 from consurv.evaluation.censoring import Censoring, fit_censoring
 from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.d_calibration import BINS, bin_shares, ddc, uniformity_p
-from consurv.evaluation.estimate import Estimate, distance, proportion
-from consurv.evaluation.kaplan_meier import as_outcome, kaplan_meier
 from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.evaluation.verdict import Verdict, judge, paired_interval
+from consurv.observed import as_outcome, kaplan_meier
 
 MIN_EVENTS = 5
 MIN_FOR_HISTOGRAM = 2 * BINS

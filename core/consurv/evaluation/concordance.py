@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.evaluation.estimate import Estimate, proportion
-from consurv.evaluation.kaplan_meier import as_outcome
+from consurv.estimate import Estimate, proportion
+from consurv.observed import as_outcome
 
 NO_PAIRS = "no two patients can be compared: none had the event while another was followed"
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.evaluation.curves import Curves
-from consurv.evaluation.kaplan_meier import as_outcome
+from consurv.curves import Curves
+from consurv.observed import as_outcome
 
 BINS = 10
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from consurv.errors import InputError
-from consurv.evaluation.kaplan_meier import as_outcome
+from consurv.observed import as_outcome
 from consurv.words import PER_YEAR
 
 MIN_AT_RISK = 10

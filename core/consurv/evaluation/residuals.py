@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from consurv.evaluation.curves import Curves
+from consurv.curves import Curves
 
 SMALLEST = 1e-4  # an event at time 0, or a curve at 0, would otherwise be infinitely surprising
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from consurv.errors import InputError
+from consurv.estimate import Estimate, proportion, ratio, standard_error
 from consurv.evaluation.calibration import (
     CalibrationCurve,
     SmoothCalibration,
@@ -14,10 +15,9 @@ from consurv.evaluation.calibration import (
 )
 from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
 from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
-from consurv.evaluation.estimate import Estimate, proportion, ratio, standard_error
-from consurv.evaluation.kaplan_meier import as_outcome
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
+from consurv.observed import as_outcome
 
 MIN_PATIENTS = 5  # with the event, and without it: below this no interval can be trusted
 HISTOGRAM_BINS = 50

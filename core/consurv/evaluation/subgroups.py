@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.evaluation.curves import Curves
-from consurv.evaluation.estimate import Estimate, distance
+from consurv.curves import Curves
+from consurv.estimate import Estimate, distance
 from consurv.evaluation.horizon import latest_horizon, round_ticks
-from consurv.evaluation.kaplan_meier import KaplanMeier, as_outcome, kaplan_meier
 from consurv.evaluation.splits import Split
+from consurv.observed import KaplanMeier, as_outcome, kaplan_meier
 
 TINY_GROUP = 30
 MAX_STEPS = 600  # a screen cannot show more, so longer curves are thinned

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from consurv.evaluation.estimate import Z_95, Estimate, with_interval
+from consurv.estimate import Z_95, Estimate, with_interval
 
 # Resampling fixed predictions leaves out the variation of training; docs/measures.md has the
 # simulations behind these factors.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consurv.curves import Curves
+from consurv.estimate import Z_95, Estimate, standard_error, with_interval
 from consurv.evaluation.concordance import NO_PAIRS, count_pairs
-from consurv.evaluation.curves import Curves
-from consurv.evaluation.estimate import Z_95, Estimate, standard_error, with_interval
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference
 from consurv.methods import MAIN

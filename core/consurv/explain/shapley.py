@@ -17,7 +17,7 @@ from consurv.errors import InputError
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference, representatives
 from consurv.methods import MAIN
-from consurv.study.fold_models import NEW
+from consurv.study.model import NEW
 from consurv.study.records import Study
 
 MOST_STARTS = 48

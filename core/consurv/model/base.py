@@ -17,8 +17,8 @@ from consurv.evaluation.concordance import harrell_c
 from consurv.model.batches import Batch, as_batch
 from consurv.model.columns import Basis
 from consurv.model.features import as_frame, learn_features
+from consurv.model.folds import check_outcome, deal_folds
 from consurv.model.network import Layout
-from consurv.model.outcomes import check_outcome, deal_folds
 from consurv.model.timegrid import bin_edges, survival_at
 from consurv.model.training import Check, Network, Schedule, train
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from consurv.errors import InputError
-from consurv.evaluation.kaplan_meier import kaplan_meier
 from consurv.model.columns import Basis, NumberColumn, TextColumn, learn_number, learn_text
 from consurv.model.components import Components, learn_components, moments, standing_out
+from consurv.observed import kaplan_meier
 
 # With more number columns than this, components replace all but those that stand out.
 MOST_NUMBERS = 200

@@ -38,7 +38,7 @@ def check_trainable(cohort: Cohort, settings: Settings) -> None:
 
 
 def study_horizon(cohort: Cohort, settings: Settings) -> float:
-    unit = cohort.reading.outcome.unit
+    unit = cohort.reading.endpoint.unit
     if settings.horizon is None:
         return default_horizon(cohort.time, cohort.event, unit)
     check_horizon(cohort.time, cohort.event, settings.horizon, unit)

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.records import Cohort
+from consurv.curves import Curves
 from consurv.embedding.alignment import align
 from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
-from consurv.evaluation.curves import Curves
 from consurv.methods import estimator_class
 from consurv.model.base import SurvivalEstimator
-from consurv.model.outcomes import deal_folds
+from consurv.model.folds import deal_folds
 from consurv.model.timegrid import bin_edges
 from consurv.model.training import Check
-from consurv.study.fold_models import FoldModels
+from consurv.study.model import FoldModels
 from consurv.study.records import FOLDS, Loss, MethodResult, Settings
 
 MOST_ALIGNED = 10_000

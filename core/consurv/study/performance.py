@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from consurv.cohort.columns import split_names
 from consurv.cohort.records import Cohort
 from consurv.evaluation.horizon import check_horizon
 from consurv.evaluation.scores import HorizonScores, score_at
 from consurv.evaluation.splits import Split
 from consurv.study.records import Study
-from consurv.study.splits import split_names
 
 # TRIPOD+AI asks for performance in these groups.
 _KEY_GROUPS = (
@@ -26,7 +26,7 @@ def held_out_scores(study: Study, horizon: float) -> dict[str, HorizonScores]:
     if horizon == study.horizon:
         return study.scores
     cohort, seed = study.cohort, study.settings.seed
-    check_horizon(cohort.time, cohort.event, horizon, cohort.reading.outcome.unit)
+    check_horizon(cohort.time, cohort.event, horizon, cohort.reading.endpoint.unit)
     return {
         name: score_at(
             cohort.time, cohort.event, study.held_out_risk(horizon, name), horizon, study.fold, seed

@@ -1,21 +1,23 @@
 """What a study consists of. Importing this module does not import torch."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
 
 from consurv.cohort.records import Cohort
+from consurv.curves import Curves
 from consurv.embedding.patient_map import PatientMap
-from consurv.evaluation.comparison import Comparison
-from consurv.evaluation.curves import Curves
+from consurv.evaluation.comparison import Comparison, verdict_text
+from consurv.evaluation.measures import MEASURES
+from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.model.contrast import Contrast
-
-if TYPE_CHECKING:
-    from consurv.study.fold_models import FoldModels
+from consurv.notices import Notice, Summarised
+from consurv.study.model import Model
+from consurv.study.progress import Loss
+from consurv.words import duration
 
 FOLDS = 5
 # Keys of `Study.maps` beside the methods' names.
@@ -35,36 +37,16 @@ class Settings:
     device: str = "cpu"
 
 
-@dataclass(frozen=True)
-class Loss:
-    """One point of a fold's loss curves."""
-
-    fold: int  # from 0
-    step: int
-    training: float
-    validation: float
-
-
-@dataclass(frozen=True)
-class Progress:
-    fraction: float
-    message: str
-    losses: tuple[Loss, ...] = ()  # ConSurv's, so far
-
-
-Report = Callable[[Progress], None]
-
-
 @dataclass(frozen=True, eq=False)
 class MethodResult:
-    models: "FoldModels"
-    curves: Curves  # each patient's, from the model that held them out
+    model: Model
+    curves: Curves  # each patient's, from the estimator that held them out
     seconds: float  # to fit and predict all folds
     losses: tuple[Loss, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Summarised):
     id: str
     created: str  # ISO 8601, UTC
     versions: dict[str, str]  # of Python and the packages that built it
@@ -78,9 +60,40 @@ class Study:
     comparison: Comparison
     scores: dict[str, HorizonScores]  # at `horizon`, for ConSurv and the Cox models
 
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """To stand at the top of every result."""
+        return self.cohort.notices
+
+    def model(self, method: str = MAIN) -> Model:
+        return self.methods[method].model
+
+    def held_out(self, method: str = MAIN, time: float | None = None) -> Predictions:
+        """Whole curves; or, given a `time` other than the horizon, risks exactly at that time."""
+        cohort, curves = self.cohort, self.methods[method].curves
+        if time is not None and time != self.horizon:
+            curves = self.model(method).curves(cohort.predictors, [time], self.fold)
+        return Predictions(cohort.outcome, curves, self.fold, cohort.group)
+
     def held_out_risk(self, time: float | None = None, method: str = MAIN) -> np.ndarray:
         """Each patient's risk by `time` (the horizon if None); NaN past the longest follow-up."""
-        result = self.methods[method]
-        if time is None or time == self.horizon:
-            return 1 - result.curves.at(self.horizon).astype(float)
-        return 1 - result.models.survival(self.cohort.predictors, [time], self.fold)[:, 0]
+        return self.held_out(method, time).risk(self.horizon if time is None else time)
+
+    def summary(self) -> dict[str, str]:
+        scores, pattern = self.comparison.method(MAIN).measures, self.maps[MAIN].concordance
+        return {
+            "Patients": f"{len(self.cohort):,}, with {self.cohort.outcome.events:,} events",
+            "Horizon": duration(self.horizon, self.cohort.reading.endpoint.unit),
+            **{
+                f"{MEASURES[key].label}, held out": scores[key].text() for key in ("c_index", "ibs")
+            },
+            "Neighbour concordance of the map": f"{pattern.value:.3f} "
+            f"(by chance {pattern.chance_low:.3f} to {pattern.chance_high:.3f})",
+            "Verdict": verdict_text(self.comparison),
+        }
+
+    def save(self, folder: str | Path) -> None:
+        """Write the study into `folder`. It replaces a study there, but no other file."""
+        from consurv.study.store.saving import save_study  # pydantic is slow to import
+
+        save_study(self, folder)

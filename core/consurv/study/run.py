@@ -18,7 +18,7 @@ from consurv.embedding.patient_map import lay_out
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
 from consurv.evaluation.scores import score_at
-from consurv.failures import explain
+from consurv.failures import describe
 from consurv.methods import COX_MODELS, MAIN, METHODS
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.cross_validation import CrossValidation
@@ -105,7 +105,7 @@ def run_methods(
                 name, partial(reporter.fold, name, start + index * each, each)
             )
         except Exception as error:
-            failures[name] = explain(error)
+            failures[name] = describe(error)
     return results, failures
 
 

@@ -33,11 +33,11 @@ def command(
     file: Path, wanted: tuple[str, ...], settings: "Settings", choices: "Choices", as_json: bool
 ) -> None:
     """Run every method on the same folds of the cohort in FILE, and compare them."""
-    from consurv.cohort.describe import caveats, read_back
     from consurv.evaluation.comparison import verdict_text
+    from consurv.present.cohort import caveats, read_back
+    from consurv.present.methods import method_table
     from consurv.study import run
-    from consurv.words import time_in_words
-    from consurv_dashboard.method_table import method_table
+    from consurv.words import duration
 
     cohort = read_cohort(file, choices)
     folds = run.prepare(cohort, settings)
@@ -64,7 +64,7 @@ def command(
         }
         click.echo(json.dumps(summary, indent=2))
         return
-    horizon = time_in_words(folds.horizon, cohort.reading.outcome.unit)
+    horizon = duration(folds.horizon, cohort.reading.endpoint.unit)
     lines = [
         verdict_text(comparison),
         f"Held out, with 95% intervals. Horizon: {horizon}.",

@@ -26,14 +26,14 @@ def command(file: Path, choices: "Choices", as_json: bool) -> None:
 
 
 def _warnings(cohort: "Cohort") -> list[str]:
-    from consurv.cohort.describe import caveats, few_events_warning
+    from consurv.present.cohort import caveats, few_events_warning
 
     return list(filter(None, [*caveats(cohort.reading), few_events_warning(cohort)]))
 
 
 def _summary(cohort: "Cohort") -> dict[str, Any]:
-    from consurv.cohort.describe import read_back
-    from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
+    from consurv.observed import kaplan_meier, median_follow_up
+    from consurv.present.cohort import read_back
 
     reading = cohort.reading
     return {
@@ -42,9 +42,9 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
         "events": int(cohort.event.sum()),
         "median": kaplan_meier(cohort.time, cohort.event).median,
         "median_follow_up": median_follow_up(cohort.time, cohort.event),
-        "unit": reading.outcome.unit,
+        "unit": reading.endpoint.unit,
         "summary": read_back(cohort),
-        "outcome": asdict(reading.outcome),
+        "outcome": asdict(reading.endpoint),
         "predictors": [predictor.name for predictor in reading.predictors],
         "categories": {p.name: p.levels for p in reading.predictors if p.kind == "category"},
         "excluded": reading.excluded,
@@ -56,14 +56,14 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
 
 
 def _account(cohort: "Cohort") -> str:
-    from consurv.cohort.describe import patient_flow, read_back
+    from consurv.present.cohort import patient_flow, read_back
     from consurv.words import listed
 
     reading = cohort.reading
     by_reason: dict[str, list[str]] = {}
     for name, reason in reading.excluded.items():
         by_reason.setdefault(reason, []).append(name)
-    lines = [read_back(cohort), reading.outcome.definition, ""]
+    lines = [read_back(cohort), reading.endpoint.definition, ""]
     lines += [f"{rows:>9,}  {step}" for step, rows in patient_flow(reading).to_numpy()]
     used = listed((predictor.name for predictor in reading.predictors), most=_MOST_LISTED)
     lines += ["", f"Predictors ({len(reading.predictors):,}): {used or 'none'}"]

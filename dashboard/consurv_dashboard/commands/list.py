@@ -9,8 +9,8 @@ import click
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(as_json: bool) -> None:
     """List your studies, from the dashboard and from `consurv train`."""
-    from consurv.study import jobs, library
-    from consurv_dashboard.listing import overview
+    from consurv_dashboard.workspace import jobs, library
+    from consurv_dashboard.workspace.listing import overview
 
     rows = [overview(entry, jobs.stored_job(entry)) for entry in library.entries()]
     if as_json:

@@ -15,8 +15,9 @@ def command(study: str, **options: Any) -> None:
 
     STUDY is a name or id from `consurv list`, or a folder made by `consurv train`.
     """
-    from consurv.study import library, store
-    from consurv_dashboard.server import serve
+    from consurv.study import store
+    from consurv_dashboard.server.launch import serve
+    from consurv_dashboard.workspace import library
 
     entry = library.find(study)
     if entry.finished:

@@ -28,18 +28,18 @@ def command(
     source: Path, file: Path, at: tuple[str, ...], out: Path, explain: bool, sheet: str | None
 ) -> None:
     """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
-    from consurv.cohort.describe import caveats
     from consurv.cohort.table import read_table
-    from consurv_dashboard.tables import csv_bytes
+    from consurv.present.cohort import caveats
+    from consurv.present.spreadsheets import csv_bytes
 
     check_output(out, source, file)
     table = read_table(file, sheet=sheet)
 
     # torch is imported only once the file has been read
-    from consurv.study.model_file import Model, load_model, model_of
-    from consurv.study.predict import predict_table
+    from consurv.patient.batch import predict_table
+    from consurv.present.patient import file_summary
     from consurv.study.store import load_study
-    from consurv_dashboard.patient_words import file_summary
+    from consurv.study.store.model_file import Model, load_model, model_of
 
     tenths = {0}
 
@@ -52,7 +52,7 @@ def command(
     predictions = predict_table(loaded, table, at, explained=explain, on_progress=say)
     write_output(out, csv_bytes(predictions.table))
     reading = (loaded if isinstance(loaded, Model) else model_of(loaded)).reading
-    lines = [*file_summary(predictions, reading.outcome), *caveats(reading)]
+    lines = [*file_summary(predictions, reading.endpoint), *caveats(reading)]
     if explain:
         lines.append(f"The baseline and the effects sum to risk_{at[0]}.")
     click.echo("\n".join(filter(None, lines)), err=True)

@@ -19,10 +19,10 @@ from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_ou
 )
 def command(folder: Path, out: Path, by: tuple[str, ...]) -> None:
     """Write the study's report, with its validations: one HTML file with no patient rows."""
-    from consurv.study.splits import split_names
+    from consurv.cohort.columns import split_names
+    from consurv.documents.report.build import report_html
     from consurv.study.store import load_study
     from consurv.words import listed, quoted
-    from consurv_dashboard.report.build import report_html
 
     check_output(out)
     study = load_study(folder)

@@ -27,19 +27,19 @@ def command(
 ) -> None:
     """Measure how good any model's risks are, from a column of them in FILE."""
     from consurv.cohort.table import read_table
-    from consurv.study.other_model import score_column
-    from consurv.words import time_in_words
-    from consurv_dashboard.score_tables import curves_json, measure_table, on_average, scores_json
+    from consurv.present.scores import curves_json, measure_table, on_average, scores_json
+    from consurv.validation.other_model import score_column
+    from consurv.words import duration
 
     scored = score_column(read_table(file, sheet=choices.sheet), choices, risk, horizon, percent)
-    scores, outcome = scored.scores, scored.selection.outcome
+    scores, outcome = scored.scores, scored.selection.endpoint
     for line in (outcome.definition, *scored.selection.notes, *scored.notices):
         click.echo(line, err=True)
     if as_json:
         summary = {"unit": outcome.unit, "notices": scored.notices}
         click.echo(json.dumps(scores_json(scores) | summary | curves_json(scores), indent=2))
         return
-    when = time_in_words(horizon, outcome.unit)
+    when = duration(horizon, outcome.unit)
     lines = [
         on_average(scores, when, outcome.event_name, scored.column),
         f"{scores.patients:,} patients, {scores.events:,} events by then. With 95% intervals:",

@@ -26,12 +26,13 @@ _SHOWN = ("c_index", "ibs")
 @json_option
 def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_json: bool) -> None:
     """Build a study from the cohort in FILE: models, held-out curves, map and measures."""
-    from consurv.cohort.describe import caveats, read_back
     from consurv.evaluation.comparison import verdict_text
     from consurv.evaluation.measures import MEASURES
     from consurv.methods import MAIN
-    from consurv.study import checks, library, store
-    from consurv.words import time_in_words
+    from consurv.present.cohort import caveats, read_back
+    from consurv.study import checks, store
+    from consurv.words import duration
+    from consurv_dashboard.workspace import library
 
     store.check_destination(out)
     cohort = read_cohort(file, choices)
@@ -64,7 +65,7 @@ def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_
         return
     lines = [
         f"Saved the study in {out}",
-        f"Horizon: {time_in_words(study.horizon, cohort.reading.outcome.unit)}",
+        f"Horizon: {duration(study.horizon, cohort.reading.endpoint.unit)}",
         *(f"{MEASURES[key].label}, held out: {scores.measures[key].text()}" for key in _SHOWN),
         f"Neighbour concordance of the map: {concordance.value:.3f} "
         f"(by chance {concordance.chance_low:.3f} to {concordance.chance_high:.3f})",

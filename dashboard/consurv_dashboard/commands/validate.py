@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consurv.errors import InputError
-from consurv.failures import explain
+from consurv.failures import describe
 from consurv.methods import MAIN
 from consurv_dashboard.commands.outcome_options import as_options, outcome_options
 from consurv_dashboard.commands.output import FILE, STUDY, json_option
 
 if TYPE_CHECKING:
-    from consurv.cohort.matching import Mapping
     from consurv.cohort.records import Choices
-    from consurv.study.validation import Validation
+    from consurv.matching.columns import Mapping
+    from consurv.validation.external import Validation
 
 
 @click.command("validate")
@@ -60,12 +60,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Try STUDY on the second cohort in FILE. Nothing is refitted."""
-    from consurv.cohort.describe import caveats
-    from consurv.cohort.matching import match_columns
     from consurv.cohort.table import read_table
+    from consurv.matching.columns import match_columns
+    from consurv.present.cohort import caveats
     from consurv.study.store import load_study
-    from consurv.study.validation import match_second_cohort, validate
-    from consurv.study.validation_store import save_validation
+    from consurv.validation.external import match_second_cohort, validate
+    from consurv.validation.store import save_validation
     from consurv.words import listed, quoted
 
     table, study = read_table(file, sheet=choices.sheet), load_study(folder)
@@ -87,11 +87,11 @@ def command(
         try:
             save_validation(validation, folder, study.id)
         except OSError as error:
-            click.echo(f"The result is not kept for the report. {explain(error)}", err=True)
+            click.echo(f"The result is not kept for the report. {describe(error)}", err=True)
     if as_json:
         click.echo(json.dumps(_summary(validation) | {"caveats": caveats(reading)}, indent=2))
     else:
-        click.echo(_text(validation, reading.outcome.event_name))
+        click.echo(_text(validation, reading.endpoint.event_name))
 
 
 def validation_options(validation: "Validation", study_has_unit: bool) -> list[str]:
@@ -110,7 +110,7 @@ def validation_options(validation: "Validation", study_has_unit: bool) -> list[s
 def _mapping(
     columns: tuple[str, ...], levels: tuple[tuple[str, str, str], ...], predictors: set[str]
 ) -> "Mapping":
-    from consurv.cohort.matching import Mapping
+    from consurv.matching.columns import Mapping
 
     mapping = Mapping()
     for text in columns:
@@ -129,7 +129,7 @@ def _mapping(
 
 
 def _summary(validation: "Validation") -> dict[str, Any]:
-    from consurv_dashboard.score_tables import curves_json, scores_json
+    from consurv.present.scores import curves_json, scores_json
 
     return {
         **scores_json(validation.external[MAIN]),
@@ -147,12 +147,12 @@ def _summary(validation: "Validation") -> dict[str, Any]:
 
 
 def _text(validation: "Validation", event_name: str) -> str:
-    from consurv.cohort.describe import patient_flow
-    from consurv.words import time_in_words
-    from consurv_dashboard.cohort_tables import difference_table, unfamiliar_table
-    from consurv_dashboard.score_tables import internal_and_external, measure_table, on_average
+    from consurv.present.cohort import patient_flow
+    from consurv.present.cohort_tables import difference_table, unfamiliar_table
+    from consurv.present.scores import internal_and_external, measure_table, on_average
+    from consurv.words import duration
 
-    when = time_in_words(validation.horizon, validation.unit)
+    when = duration(validation.horizon, validation.unit)
     tables = [
         patient_flow(validation.reading),
         difference_table(validation),

@@ -4,23 +4,23 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from consurv.cohort import describe
 from consurv.cohort.build import build_cohort
+from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Cohort
-from consurv.cohort.selection import rows_left_out
 from consurv.errors import InputError
-from consurv.evaluation.kaplan_meier import kaplan_meier, median_follow_up
+from consurv.observed import kaplan_meier, median_follow_up
+from consurv.plots.cohort import cohort_figure
+from consurv.present import cohort as describe
+from consurv.present.escaping import markdown
+from consurv.present.spreadsheets import csv_bytes
 from consurv.study.checks import check_trainable
 from consurv.study.records import Settings
 from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.figures.cohort import cohort_figure
-from consurv_dashboard.tables import csv_bytes
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
 from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
 from consurv_dashboard.views.parts.cohort_predictors import ask_predictors
 from consurv_dashboard.widgets import show_error, show_figure, show_notices, show_table
+from consurv_dashboard.workspace import session
 
 
 def read(draft: Draft) -> Cohort | None:
@@ -37,13 +37,13 @@ def read(draft: Draft) -> Cohort | None:
 
 def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFrame]:
     """The sentence, key figures, curve and baseline table."""
-    outcome, curve = cohort.reading.outcome, kaplan_meier(cohort.time, cohort.event)
+    outcome, curve = cohort.reading.endpoint, kaplan_meier(cohort.time, cohort.event)
     follow_up = median_follow_up(cohort.time, cohort.event)
     facts = {
         "Patients": f"{len(cohort):,}",
         "Events": f"{cohort.event.sum():,}",
-        "Median survival": describe.duration_in_words(curve.median, outcome.unit),
-        "Median follow-up": describe.duration_in_words(follow_up, outcome.unit),
+        "Median survival": describe.median_in_words(curve.median, outcome.unit),
+        "Median follow-up": describe.median_in_words(follow_up, outcome.unit),
     }
     baseline = describe.baseline_table(cohort.predictors)
     return describe.read_back(cohort), facts, cohort_figure(curve, outcome), baseline
@@ -52,7 +52,7 @@ def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFra
 def show_verdict(cohort: Cohort, sentence: str) -> None:
     st.success(markdown(sentence), icon=":material/check_circle:")
     notes = list(cohort.reading.notes)
-    if not cohort.reading.outcome.unit:
+    if not cohort.reading.endpoint.unit:
         notes.append("The file does not say what unit its times are in. Choose it above.")
     if notes:
         st.markdown("\n".join(f"- {markdown(note)}" for note in notes))
@@ -86,7 +86,7 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
             type="tertiary",
             icon=":material/download:",
         )
-    st.caption(markdown(reading.outcome.definition))
+    st.caption(markdown(reading.endpoint.definition))
 
 
 def show_cohort(draft: Draft, cohort: Cohort) -> None:

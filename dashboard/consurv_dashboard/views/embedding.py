@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
-from consurv_dashboard import session
+from consurv.present.cohort import caveats
 from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
 from consurv_dashboard.views.parts.map_explorer import show_explorer
 from consurv_dashboard.widgets import show_notices
+from consurv_dashboard.workspace import session
 
 # Not tabs, which would all be drawn on every click.
 SECTIONS = {

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from consurv_dashboard import session
+from consurv_dashboard.workspace import session
 
 st.title("Patient")
 study = session.require_study()

@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
+from consurv.cohort.columns import column_of
 from consurv.errors import InputError
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
+from consurv.present.cohort import caveats
+from consurv.present.escaping import markdown
+from consurv.present.scores import on_average
 from consurv.study import performance
 from consurv.study.records import Study
-from consurv.study.splits import column_of
-from consurv_dashboard import session
-from consurv_dashboard.score_tables import on_average
-from consurv_dashboard.text import duration, markdown
+from consurv.words import duration
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.importance import show_importance
 from consurv_dashboard.views.parts.method_comparison import show_comparison
 from consurv_dashboard.widgets import show_error, show_notices
+from consurv_dashboard.workspace import session
 
 Scores = dict[str, HorizonScores]
 ICONS = {"better": "thumb_up", "worse": "thumb_down", "no clear difference": "balance"}
@@ -51,7 +52,7 @@ def show_verdict(study: Study) -> None:
 
 def ask_horizon(study: Study) -> tuple[Scores, str] | None:
     """The scores at the chosen horizon and that time in words; None where it is refused."""
-    unit = study.cohort.reading.outcome.unit
+    unit = study.cohort.reading.endpoint.unit
     horizon = measures.ask_horizon(study.horizon, unit, f"horizon-{study.id}", "file")
     horizon = study.horizon if horizon is None else horizon
     try:
@@ -65,7 +66,7 @@ def show_at_horizon(study: Study) -> None:
     if not (chosen := ask_horizon(study)):
         return
     scores, when = chosen
-    st.markdown(markdown(on_average(scores[MAIN], when, study.cohort.reading.outcome.event_name)))
+    st.markdown(markdown(on_average(scores[MAIN], when, study.cohort.reading.endpoint.event_name)))
     measures.show_plots(scores, when, "held-out")
     st.markdown(f"**Measures at {markdown(when)}**, with 95% intervals")
     measures.show_measures(scores, "held-out measures")

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
-from consurv.study.aggregates import SMALLEST_CELL
+from consurv.documents.report.tripod import tripod_table
+from consurv.evaluation.aggregates import SMALLEST_CELL
+from consurv.present.cohort import caveats
+from consurv.present.escaping import markdown
 from consurv.study.performance import grouping_columns, key_columns
 from consurv.study.records import Study
-from consurv.study.validation_store import load_validations
-from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.report.tripod import tripod_table
-from consurv_dashboard.text import duration, markdown
+from consurv.validation.store import load_validations
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.widgets import file_name, show_notices
+from consurv_dashboard.workspace import session
 
 MOST_SPLITS = 8
 
@@ -21,7 +21,7 @@ def offer_download(study: Study, by: list[str]) -> None:
     entry, folder = session.current(), session.study_folder()
 
     def write() -> str:
-        from consurv_dashboard.report.build import report_html  # only when it is wanted
+        from consurv.documents.report.build import report_html  # only when it is wanted
 
         return report_html(study, folder, by)
 

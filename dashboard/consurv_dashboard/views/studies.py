@@ -4,13 +4,12 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from consurv.study import library
-from consurv.study.library import Entry
-from consurv_dashboard import session
-from consurv_dashboard.listing import overview
-from consurv_dashboard.text import markdown
+from consurv.present.escaping import markdown
 from consurv_dashboard.views.parts.progress import offer_cancel, offer_restart
 from consurv_dashboard.widgets import file_name, show_error
+from consurv_dashboard.workspace import library, session
+from consurv_dashboard.workspace.library import Entry
+from consurv_dashboard.workspace.listing import overview
 
 MOST_SHOWN = 20
 BADGES = {
@@ -70,8 +69,8 @@ def delete(entry: Entry) -> None:
 def offer_model(entry: Entry) -> None:
     def model() -> bytes:
         session.import_models()
-        from consurv.study.model_file import model_bytes
         from consurv.study.store import load_study
+        from consurv.study.store.model_file import model_bytes
 
         return model_bytes(load_study(entry.study_folder))
 

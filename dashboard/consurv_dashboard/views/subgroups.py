@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
 from consurv.methods import METHODS
-from consurv.study.selections import load_selections
-from consurv_dashboard import session
-from consurv_dashboard.text import markdown
+from consurv.present.cohort import caveats
+from consurv.present.escaping import markdown
+from consurv.study.store.selections import load_selections
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
 from consurv_dashboard.widgets import show_notices
+from consurv_dashboard.workspace import session
 
 st.title("Subgroups")
 study = session.require_study()

@@ -5,22 +5,22 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import verdict_text
 from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.methods import MAIN
 from consurv.model.contrast import DONORS, RANGES
+from consurv.plots.training import loss_figure
+from consurv.present.cohort import caveats
+from consurv.present.escaping import markdown
 from consurv.study.checks import check_trainable, study_horizon
-from consurv.study.library import LONGEST_NAME, Entry
 from consurv.study.records import Settings, Study
-from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.figures.training import loss_figure
-from consurv_dashboard.text import duration, markdown
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
 from consurv_dashboard.widgets import show_error, show_figure, show_notices
+from consurv_dashboard.workspace import session
+from consurv_dashboard.workspace.library import LONGEST_NAME, Entry
 
 METHOD_SETTINGS = {
     "beta": (
@@ -52,7 +52,7 @@ NEXT_PAGES = {
 
 def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settings]:
     """The study's name and settings. Typed values are checked on Train, and stay on the page."""
-    unit = cohort.reading.outcome.unit
+    unit = cohort.reading.endpoint.unit
     with st.expander("Advanced settings"):
         left, middle, right = st.columns([2, 1, 1])
         usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
@@ -124,7 +124,7 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
     name, settings = ask_settings(cohort, earlier.settings if earlier else Settings(), key)
     try:
         check_trainable(cohort, settings)
-        horizon = duration(study_horizon(cohort, settings), reading.outcome.unit)
+        horizon = duration(study_horizon(cohort, settings), reading.endpoint.unit)
     except InputError as error:
         show_error(error)
         horizon = None
@@ -135,7 +135,7 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
             f"{counted(len(cohort), 'patient')}, {counted(int(cohort.event.sum()), 'event')} and "
             f"{counted(len(reading.predictors), 'predictor')}"
         )
-        aim = f"the risk of {reading.outcome.event_name}" + (f" by {horizon}" if horizon else "")
+        aim = f"the risk of {reading.endpoint.event_name}" + (f" by {horizon}" if horizon else "")
         introduction.markdown(
             f"**{markdown(reading.file_name)}** has {facts}. ConSurv will learn {markdown(aim)}. "
             "It trains five times, each time holding out another fifth of the patients, so that "
@@ -154,7 +154,7 @@ def show_result(entry: Entry, study: Study) -> None:
     st.caption(session.describe(entry, study))
     st.success("Training is finished, and the study is saved.", icon=":material/check_circle:")
     comparison, scores = study.comparison, study.comparison.method(MAIN)
-    horizon = markdown(duration(study.horizon, study.cohort.reading.outcome.unit))
+    horizon = markdown(duration(study.horizon, study.cohort.reading.endpoint.unit))
     words = {
         "c_index": "Of two patients, the model gave the higher risk to the one whose event came "
         f"first in {100 * (scores.c_index.value or 0):.0f} pairs out of 100. Chance gives 50.",

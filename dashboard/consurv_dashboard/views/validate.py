@@ -3,18 +3,17 @@
 import streamlit as st
 
 from consurv.errors import InputError
-from consurv.failures import explain
-from consurv.study import validation_store
+from consurv.failures import describe
 from consurv.study.records import Study
-from consurv.study.validation import Validated, Validation, validate
-from consurv.study.validation_store import validation_id
-from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.text import duration
+from consurv.validation import store as validation_store
+from consurv.validation.external import Validated, Validation, validate
+from consurv.validation.store import validation_id
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts.other_model import show_other_model
 from consurv_dashboard.views.parts.second_cohort import ask_second_cohort
 from consurv_dashboard.views.parts.validation_result import show_validation
 from consurv_dashboard.widgets import show_error, show_notices
+from consurv_dashboard.workspace import session
 
 MODES = ("Try the study on a second cohort", "Score another model's risks")
 # The study whose form is open, and the last validation made here: (study's id, it, why unsaved).
@@ -44,7 +43,7 @@ def ask(study: Study, can_go_back: bool) -> None:
         try:
             validation_store.save_validation(validated.validation, session.study_folder(), study.id)
         except OSError as error:
-            unsaved = f"This result is not saved, and will not be in the report. {explain(error)}"
+            unsaved = f"This result is not saved, and will not be in the report. {describe(error)}"
         st.session_state.update({LATEST: (study.id, validated, unsaved), ASKING: None})
         st.rerun()
     if can_go_back:

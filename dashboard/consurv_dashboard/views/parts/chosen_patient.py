@@ -3,7 +3,7 @@
 import streamlit as st
 
 from consurv.study import store
-from consurv_dashboard import session
+from consurv_dashboard.workspace import session
 
 _CHOSEN = "chosen_patient"
 

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from consurv.cohort.questions import Question
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table, read_table
 from consurv.errors import InputError
+from consurv.present.escaping import markdown
+from consurv.questions import Question
 from consurv.words import counted
 from consurv_dashboard.examples import EXAMPLES, Example
-from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import show_error
 
 T = TypeVar("T")

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from consurv.cohort.choices import value_counts
-from consurv.cohort.follow_up import DAYS_IN
-from consurv.cohort.proposal import propose
-from consurv.cohort.questions import Answer, Question
-from consurv.cohort.records import Choices, Outcome
-from consurv.cohort.selection import select_patients
+from consurv.cohort.endpoint.follow_up import DAYS_IN
+from consurv.cohort.endpoint.patients import select_patients
+from consurv.cohort.endpoint.proposal import propose
+from consurv.cohort.records import Choices, Endpoint
 from consurv.errors import InputError
-from consurv_dashboard.text import markdown
+from consurv.present.escaping import markdown
+from consurv.questions import Answer, Question
 from consurv_dashboard.views.parts.cohort_file import Draft
 from consurv_dashboard.widgets import show_error
 
@@ -67,9 +67,9 @@ def ask_outcome(draft: Draft) -> Choices | None:
     return None if problem else shown
 
 
-def _settled(draft: Draft) -> tuple[Choices, Outcome]:
+def _settled(draft: Draft) -> tuple[Choices, Endpoint]:
     selection = select_patients(draft.table, draft.choices)
-    return selection.choices, selection.outcome
+    return selection.choices, selection.endpoint
 
 
 def show_problem(draft: Draft, problem: InputError) -> None:
@@ -208,7 +208,7 @@ def _event_values(draft: Draft, shown: Choices) -> None:
     )
 
 
-def _more(draft: Draft, shown: Choices, outcome: Outcome | None) -> None:
+def _more(draft: Draft, shown: Choices, outcome: Endpoint | None) -> None:
     with st.expander("More about the outcome and the rows"):
         first, second, third = st.columns(3)
         first.text_input(

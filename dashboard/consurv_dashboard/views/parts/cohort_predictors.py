@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from consurv.cohort import screen
 from consurv.cohort.records import Reading
+from consurv.cohort.screening import screen
 from consurv.words import counted
 from consurv_dashboard.views.parts.cohort_file import Draft
 from consurv_dashboard.widgets import show_table

@@ -4,10 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from consurv.explain.importance import EffectCurve, Importance, effect_curve, held_out_importance
+from consurv.plots.importance import effect_figure, importance_figure
 from consurv.study.records import Study
-from consurv.words import counted
-from consurv_dashboard.figures.importance import effect_figure, importance_figure
-from consurv_dashboard.text import duration
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts.reference import reference
 from consurv_dashboard.widgets import download_table, show_figure
 
@@ -51,7 +50,7 @@ def _show_effect(study: Study, ranked: list[str]) -> None:
     )
     names = list(dict.fromkeys([*ranked, *study.cohort.predictors.columns[:MOST_OFFERED]]))
     name = st.selectbox("Predictor", names, key=f"effect-{study.id}", width=360)
-    when = duration(study.horizon, study.cohort.reading.outcome.unit)
+    when = duration(study.horizon, study.cohort.reading.endpoint.unit)
     show_figure(effect_figure(_effect(study.id, name, study), f"Risk by {when}"), "effect curve")
 
 

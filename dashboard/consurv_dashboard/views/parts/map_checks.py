@@ -9,14 +9,14 @@ import streamlit as st
 from consurv.embedding.distances import DistanceByTime, Trend, distance_by_time
 from consurv.errors import InputError
 from consurv.methods import ABLATIONS, MAIN
+from consurv.plots.distances import distance_figure
+from consurv.plots.maps import maps_figure
+from consurv.plots.theme import time_axis
+from consurv.present.escaping import markdown
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
-from consurv_dashboard import session
-from consurv_dashboard.figures.distances import distance_figure
-from consurv_dashboard.figures.embedding import maps_figure
-from consurv_dashboard.figures.theme import time_axis
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.widgets import show_error, show_figure, show_table
+from consurv_dashboard.workspace import session
 
 BOTH, ONE = "Both had the event", "One was censored later"
 _TRAINED_ON = {
@@ -109,7 +109,7 @@ def show_distances(study: Study) -> None:
     st.markdown(_claim_in_words(trends[MAIN]))
     if not len(trends[MAIN].gap):
         return
-    axis = time_axis(study.cohort.reading.outcome.unit, float(study.cohort.time.max()))
+    axis = time_axis(study.cohort.reading.endpoint.unit, float(study.cohort.time.max()))
     show_figure(distance_figure(trends, axis, kind == ONE), "distance-against-time")
     st.caption(
         "Each point is the median of a bin of pairs, and the band holds the middle half of "
@@ -172,7 +172,7 @@ def _show_concordances(study: Study, names: tuple[str, ...], file: str) -> None:
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _maps(study_key: str, _study: Study, names: tuple[str, ...]) -> go.Figure:
     maps = {name: _study.maps[name] for name in names}
-    return maps_figure(maps, _study.cohort.reading.outcome.unit)
+    return maps_figure(maps, _study.cohort.reading.endpoint.unit)
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)

@@ -6,16 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from consurv.embedding.finding import find_patients, places
 from consurv.embedding.neighbours import NEIGHBOURS
 from consurv.embedding.patient_map import MOST_LAID_OUT, PatientMap
 from consurv.embedding.regions import Outline
 from consurv.methods import MAIN
-from consurv.study.finding import find_patients, places
-from consurv.study.records import Study
-from consurv.study.selections import Selection
-from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.figures.embedding import (
+from consurv.plots.maps import (
     MOST_NAMED,
     Marks,
     clicked_point,
@@ -23,16 +19,15 @@ from consurv_dashboard.figures.embedding import (
     map_figure,
     outline_region,
 )
-from consurv_dashboard.figures.study_map import (
-    EVENT_TIME,
-    RESIDUAL,
-    colouring_choices,
-    patient_lines,
-)
-from consurv_dashboard.figures.theme import INK
-from consurv_dashboard.text import markdown
+from consurv.plots.study_map import EVENT_TIME, RESIDUAL, colouring_choices, patient_lines
+from consurv.plots.theme import INK
+from consurv.present.escaping import markdown
+from consurv.study.records import Study
+from consurv.study.store.selections import Selection
+from consurv.words import counted
 from consurv_dashboard.views.parts import chosen_patient, map_region
 from consurv_dashboard.widgets import show_figure
+from consurv_dashboard.workspace import session
 
 LASSO, CLICK = "Lasso a region", "Open a patient"
 MOST_FOUND = 25

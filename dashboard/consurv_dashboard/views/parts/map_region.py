@@ -10,18 +10,18 @@ import streamlit as st
 
 from consurv.embedding.regions import Difference, Outline, differences
 from consurv.errors import InputError
-from consurv.evaluation.kaplan_meier import kaplan_meier
 from consurv.methods import MAIN
-from consurv.study import selections
+from consurv.observed import kaplan_meier
+from consurv.plots.groups import DrawnGroups, drawn_groups, subgroup_figure
+from consurv.present.escaping import markdown
+from consurv.present.spreadsheets import csv_bytes
 from consurv.study.records import Study
-from consurv.study.selections import Selection
-from consurv.words import counted, number
-from consurv_dashboard import session
-from consurv_dashboard.figures.subgroups import DrawnGroups, drawn_groups, subgroup_figure
-from consurv_dashboard.tables import csv_bytes
-from consurv_dashboard.text import duration, markdown
+from consurv.study.store import selections
+from consurv.study.store.selections import Selection
+from consurv.words import counted, duration, number
 from consurv_dashboard.views.parts.subgroup_view import show_distances, split_by_selection
 from consurv_dashboard.widgets import file_name, show_error, show_figure, show_table
+from consurv_dashboard.workspace import session
 
 THIS_REGION = "This region"
 MOST_COLUMNS = 10
@@ -106,7 +106,7 @@ def show_saved(study: Study) -> None:
 
 def _in_words(study: Study, found: _Findings) -> str:
     cohort, rows, group = study.cohort, found.rows, found.groups.subgroups.groups[0]
-    outcome = cohort.reading.outcome
+    outcome = cohort.reading.endpoint
     when = markdown(duration(study.horizon, outcome.unit))
     predicted = 100 * study.held_out_risk()[rows].mean()
     text = (

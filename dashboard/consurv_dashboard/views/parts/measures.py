@@ -8,10 +8,10 @@ import streamlit as st
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
+from consurv.plots.calibration import calibration_figure, decision_figure, group_figure
+from consurv.present import scores as score_tables
+from consurv.present.escaping import markdown
 from consurv.study.performance import misjudged
-from consurv_dashboard import score_tables
-from consurv_dashboard.figures.calibration import calibration_figure, decision_figure, group_figure
-from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import download_table, show_figure, show_notices
 
 

@@ -5,19 +5,15 @@ import streamlit as st
 from consurv.errors import InputError
 from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.methods import METHODS
+from consurv.plots.performance import brier_figure, d_calibration_figure, trade_off_figure
+from consurv.plots.theme import time_axis
+from consurv.present.escaping import markdown
+from consurv.present.methods import method_table
 from consurv.study.records import Study
-from consurv_dashboard import session
-from consurv_dashboard.figures.performance import (
-    brier_figure,
-    d_calibration_figure,
-    trade_off_figure,
-)
-from consurv_dashboard.figures.theme import time_axis
-from consurv_dashboard.method_table import method_table
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.widgets import show_error, show_figure
+from consurv_dashboard.workspace import session
 
 
 def show_comparison(study: Study) -> None:
@@ -39,7 +35,7 @@ def show_comparison(study: Study) -> None:
         )
     with right:
         st.markdown("**Prediction error over time** (Brier score)")
-        axis = time_axis(study.cohort.reading.outcome.unit, study.horizon)
+        axis = time_axis(study.cohort.reading.endpoint.unit, study.horizon)
         show_figure(brier_figure(comparison, axis), "brier score over time")
         st.caption("Lower is better. A useful model stays below the line for no predictors.")
     _show_histogram(study)

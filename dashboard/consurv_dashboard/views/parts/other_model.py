@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import leak_caveat
-from consurv.cohort.questions import Question
 from consurv.errors import InputError
 from consurv.methods import MAIN
-from consurv.study.other_model import ScoredColumn, consurv_beside, risk_columns, score_column
+from consurv.present.cohort import leak_caveat
+from consurv.present.escaping import markdown
+from consurv.present.scores import on_average
+from consurv.questions import Question
 from consurv.study.records import Study
-from consurv.words import counted
-from consurv_dashboard.score_tables import on_average
-from consurv_dashboard.text import duration, markdown
+from consurv.validation.other_model import ScoredColumn, consurv_beside, risk_columns, score_column
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
 from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
@@ -62,7 +62,7 @@ def show_other_model(study: Study | None) -> None:
 
 
 def _show_scores(draft: Draft, scored: ScoredColumn, study: Study | None) -> None:
-    scores, outcome = scored.scores, scored.selection.outcome
+    scores, outcome = scored.scores, scored.selection.endpoint
     name = f"{scored.column} (column)" if scored.column in (MAIN, "Measure") else scored.column
     models, lacking = {name: scores}, None
     notices: list[str | None] = list(scored.notices)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats
 from consurv.cohort.table import Table, read_table
 from consurv.errors import InputError
-from consurv.study.predict import Predictions, predict_table
+from consurv.patient.batch import Predictions, predict_table
+from consurv.present.cohort import caveats
+from consurv.present.escaping import markdown
+from consurv.present.patient import file_summary
 from consurv.study.records import Study
-from consurv_dashboard.patient_words import file_summary
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.patient_form import Times
 from consurv_dashboard.widgets import download_table, show_error, show_notices, show_table
 
@@ -40,7 +40,7 @@ def show_patient_file(study: Study, times: Times) -> None:
         except InputError as error:
             show_error(error)
             return
-    predictions, outcome = st.session_state[_KEPT][1], study.cohort.reading.outcome
+    predictions, outcome = st.session_state[_KEPT][1], study.cohort.reading.endpoint
     st.markdown("  \n".join(map(markdown, file_summary(predictions, outcome))))
     show_notices(caveats(study.cohort.reading))
     result = predictions.table

@@ -8,12 +8,13 @@ import streamlit as st
 from consurv.cohort.records import Predictor
 from consurv.errors import InputError
 from consurv.evaluation.horizon import round_ticks
-from consurv.study.patient import Patient, Value, new_patient
-from consurv.study.predict import read_time
+from consurv.patient.batch import read_time
+from consurv.patient.records import Patient, Value, new_patient
+from consurv.plots.theme import time_axis
+from consurv.present.escaping import markdown
+from consurv.present.patient import value_text
 from consurv.study.records import Study
-from consurv_dashboard.figures.theme import time_axis
-from consurv_dashboard.patient_words import value_text
-from consurv_dashboard.text import duration, markdown
+from consurv.words import duration
 from consurv_dashboard.views.parts.reference import reference
 
 MOST_FIELDS = 100
@@ -100,7 +101,7 @@ class Times:
     """Round times by their labels, and whatever else the user types in the unit of the axes."""
 
     def __init__(self, study: Study, end: float) -> None:
-        unit = study.cohort.reading.outcome.unit
+        unit = study.cohort.reading.endpoint.unit
         self.axis = time_axis(unit, end)
         ticks = round_ticks(self.axis.scale(end), self.axis.unit)[1:]
         early = [1, 2, 3] if self.axis.unit == "years" else []

@@ -5,15 +5,15 @@ import hashlib
 import numpy as np
 import streamlit as st
 
+from consurv.documents.printout.summary import printout
 from consurv.errors import InputError
-from consurv.study.consultation import Backdrop, Consultation, backdrop_of, consult
-from consurv.study.patient import Patient, cohort_patient
-from consurv.study.predict import time_caveat
+from consurv.patient.batch import time_caveat
+from consurv.patient.prognosis import Backdrop, Consultation, backdrop_of, consult
+from consurv.patient.records import Patient, cohort_patient
+from consurv.plots.prognosis import Scale
+from consurv.present import patient as words
+from consurv.present.escaping import markdown
 from consurv.study.records import Study
-from consurv_dashboard import patient_words as words
-from consurv_dashboard.figures.patient import Scale
-from consurv_dashboard.printout.summary import printout
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts import chosen_patient, patient_sections
 from consurv_dashboard.views.parts.patient_file import show_patient_file
 from consurv_dashboard.views.parts.patient_form import MOST_LISTED, Times, new_patient_form

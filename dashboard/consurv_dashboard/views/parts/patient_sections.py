@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from consurv.study import patient as facts
-from consurv.study.consultation import Consultation
-from consurv.study.predict import time_caveat
-from consurv_dashboard import patient_words as words
-from consurv_dashboard.figures import icons
-from consurv_dashboard.figures import patient as figures
-from consurv_dashboard.text import markdown
+from consurv.patient import records as facts
+from consurv.patient.batch import time_caveat
+from consurv.patient.prognosis import Consultation
+from consurv.plots import icons
+from consurv.plots import prognosis as figures
+from consurv.present import patient as words
+from consurv.present.escaping import markdown
 from consurv_dashboard.views.parts.patient_form import choose_columns, value_fields
 from consurv_dashboard.widgets import download_table, show_figure, show_table
 
@@ -54,7 +54,7 @@ def show_curve(case: Consultation, scale: figures.Scale, times: Sequence[float])
     with table:
         if times:
             show_table(words.times_table(case, times), "patient times")
-        if case.study.cohort.reading.outcome.other_events:
+        if case.study.cohort.reading.endpoint.other_events:
             st.caption(f"Every figure here holds only {words.NO_OTHER}.")
         st.markdown(markdown(words.median_sentence(case)))
 
@@ -118,7 +118,7 @@ def show_similar(case: Consultation) -> None:
         people = pd.DataFrame(
             {
                 "Patient": cohort.ids[rows],
-                f"Follow-up ({cohort.reading.outcome.unit or 'time'})": cohort.time[rows],
+                f"Follow-up ({cohort.reading.endpoint.unit or 'time'})": cohort.time[rows],
                 "Outcome": [words.status(cohort, row) for row in rows],
                 "Held-out risk": case.neighbours.predicted.round(3),
             }

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from consurv.study.jobs import Job
-from consurv.study.library import Entry
+from consurv.plots.training import loss_figure
+from consurv.present.escaping import markdown
 from consurv.words import counted
-from consurv_dashboard import session
-from consurv_dashboard.figures.training import loss_figure
-from consurv_dashboard.text import markdown
 from consurv_dashboard.widgets import show_error, show_figure
+from consurv_dashboard.workspace import session
+from consurv_dashboard.workspace.jobs import Job
+from consurv_dashboard.workspace.library import Entry
 
 _DOING = {"train": "Training", "methods": "Adding methods", "controls": "Drawing the control maps"}
 

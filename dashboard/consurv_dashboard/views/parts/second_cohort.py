@@ -5,14 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from consurv.cohort.follow_up import DAYS_IN
-from consurv.cohort.matching import Mapping, match_columns, unmatched_levels
+from consurv.cohort.endpoint.follow_up import DAYS_IN
 from consurv.cohort.numerals import to_numbers
-from consurv.cohort.questions import Question
 from consurv.cohort.records import Choices, Reading
 from consurv.errors import InputError
+from consurv.matching.columns import Mapping, match_columns, unmatched_levels
+from consurv.present.escaping import markdown
+from consurv.questions import Question
 from consurv.study.records import Study
-from consurv.study.validation import (
+from consurv.validation.external import (
     SecondCohort,
     check_supported,
     endpoint_notice,
@@ -20,7 +21,6 @@ from consurv.study.validation import (
     new_patients,
 )
 from consurv.words import counted
-from consurv_dashboard.text import markdown
 from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
 from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
 from consurv_dashboard.views.parts.measures import ask_horizon
@@ -43,7 +43,7 @@ def ask_second_cohort(study: Study) -> tuple[SecondCohort, float] | None:
         if not _ask_columns(draft, reading, mapping):
             return None
         _ask_levels(draft, choices, reading, mapping)
-        if reading.outcome.unit is None:
+        if reading.endpoint.unit is None:
             st.selectbox(
                 "Unit of time in the study",
                 list(DAYS_IN),

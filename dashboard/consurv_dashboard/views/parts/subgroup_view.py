@@ -10,9 +10,10 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from consurv.cohort.columns import column_of, split_names
 from consurv.cohort.records import Cohort
+from consurv.curves import Curves
 from consurv.errors import InputError
-from consurv.evaluation.curves import Curves
 from consurv.evaluation.splits import (
     MAX_GROUPS,
     Split,
@@ -21,16 +22,10 @@ from consurv.evaluation.splits import (
     splits_into_ranges,
 )
 from consurv.evaluation.subgroups import TINY_GROUP
-from consurv.study.splits import column_of, split_names
-from consurv.words import counted, number
-from consurv_dashboard.figures.subgroup_tables import distance_table, distance_table_in_words
-from consurv_dashboard.figures.subgroups import (
-    DrawnGroups,
-    drawn_groups,
-    panel_figure,
-    subgroup_figure,
-)
-from consurv_dashboard.text import duration, markdown
+from consurv.plots.groups import DrawnGroups, drawn_groups, panel_figure, subgroup_figure
+from consurv.present.escaping import markdown
+from consurv.present.subgroups import distance_table, distance_table_in_words
+from consurv.words import counted, duration, number
 from consurv_dashboard.widgets import show_error, show_figure, show_table
 
 TOGETHER, APART = "All together", "A panel a group"
@@ -133,7 +128,7 @@ def _options(
     selections: Collection[str],
 ) -> dict[str, tuple[str, str]]:
     """Each split's kind and name, by a label that no other has."""
-    risk = f"Predicted risk at {duration(horizon, cohort.reading.outcome.unit)}"
+    risk = f"Predicted risk at {duration(horizon, cohort.reading.endpoint.unit)}"
     first = {risk: ("risk", methods[0])}
     first |= {f"Selection: {name}": ("selection", name) for name in selections}
     last = {f"{risk} ({name})": ("risk", name) for name in methods[1:]}

@@ -4,23 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from consurv.cohort.describe import caveats, patient_flow
+from consurv.cohort.columns import column_of
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
+from consurv.plots.aggregates import GRID_CURVES_HELP, binned_map_figure, grid_curves_figure
+from consurv.plots.maps import Marks, map_figure
+from consurv.present.cohort import caveats, patient_flow
+from consurv.present.cohort_tables import difference_table, unfamiliar_table
+from consurv.present.escaping import markdown
+from consurv.present.scores import internal_and_external, on_average
 from consurv.study.performance import grouping_columns, scores_by_group
 from consurv.study.records import Study
-from consurv.study.splits import column_of
-from consurv.study.validation import Validated, Validation
-from consurv.words import counted
-from consurv_dashboard.cohort_tables import difference_table, unfamiliar_table
-from consurv_dashboard.figures.aggregates import (
-    GRID_CURVES_HELP,
-    binned_map_figure,
-    grid_curves_figure,
-)
-from consurv_dashboard.figures.embedding import Marks, map_figure
-from consurv_dashboard.score_tables import internal_and_external, on_average
-from consurv_dashboard.text import duration, markdown
+from consurv.validation.external import Validated, Validation
+from consurv.words import counted, duration
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
 from consurv_dashboard.widgets import show_figure, show_notices, show_table
@@ -29,7 +25,7 @@ NOT_KEPT = "The second cohort's patients are not stored. Validate it again to {}
 
 
 def show_validation(study: Study, validation: Validation, patients: Validated | None) -> None:
-    outcome, scores = study.cohort.reading.outcome, validation.external[MAIN]
+    outcome, scores = study.cohort.reading.endpoint, validation.external[MAIN]
     when = duration(validation.horizon, validation.unit)
     with st.container(border=True):
         size = f"{counted(scores.patients, 'patient')}, {counted(scores.events, 'event')} by {when}"
@@ -103,7 +99,7 @@ def _show_subgroups(validation: Validation, patients: Validated | None, when: st
         st.info(NOT_KEPT.format("split it by any predictor"))
         return
     cohort, reading = patients.cohort, patients.cohort.reading
-    outcome = replace(reading.outcome, unit=validation.unit)  # as its times now are
+    outcome = replace(reading.endpoint, unit=validation.unit)  # as its times now are
     cohort = replace(cohort, reading=replace(reading, outcome=outcome))
     show_subgroups(cohort, patients.curves, validation.horizon, "external", data_key=patients.key)
     with st.expander(

@@ -1,0 +1,1 @@
+"""The functions that `import consurv` offers. Pages and commands call the same ones."""

@@ -1,0 +1,1 @@
+"""Which rows are patients, and each one's time and status."""

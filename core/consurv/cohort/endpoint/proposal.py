@@ -1,0 +1,224 @@
+"""Proposing the outcome's columns where the file leaves no doubt, and asking where it does."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from consurv.cohort import names
+from consurv.cohort.choices import levels_meant, value_counts, with_file_names
+from consurv.cohort.dates import holds_dates
+from consurv.cohort.endpoint.conventions import Convention, columns_like, conventions_of
+from consurv.cohort.numerals import as_text, to_numbers
+from consurv.cohort.records import Choices
+from consurv.cohort.table import Table
+from consurv.questions import Answer, Question
+from consurv.words import quoted
+
+MOST_STATUS_VALUES = 12
+_MOST_OFFERED = 200
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The user's choices, with the blanks that are certain filled in."""
+
+    choices: Choices
+    convention: Convention | None = None  # the one that the outcome's columns follow
+    notes: tuple[str, ...] = ()
+
+
+def propose(table: Table, choices: Choices) -> Proposal:
+    """Fill in the outcome's columns and the identifier as far as they are certain. Asks nothing."""
+    choices = with_file_names(table, choices)
+    frame = table.frame
+    if choices.no_id:
+        choices = replace(choices, id=None)
+    elif not choices.id:
+        choices = replace(choices, id=patient_id(frame))
+    notes: list[str] = []
+    proposed, convention = _by_convention(frame, choices)
+    if convention is None:
+        proposed = _by_names(frame, choices)
+    elif convention.endpoint_column:
+        proposed, notes = _overall_survival_rows(table, proposed, convention)
+    if not choices.event and proposed.event and (not convention or convention.overall_survival):
+        endpoints = {role.endpoint for role in _statuses(frame).values()}
+        if endpoints - {"death", None} and len(endpoints) > 1 and not choices.time:
+            notes.append(
+                "The file holds several endpoints. Overall survival was taken; to study another, "
+                "choose its time and status."
+            )
+    return Proposal(proposed, convention, tuple(notes))
+
+
+def patient_id(frame: pd.DataFrame) -> str | None:
+    """The column that identifies the patient, by its name and by having values enough."""
+    ranked = [(rank, n) for n in frame if (rank := names.patient_id_rank(n)) is not None]
+    for _, name in sorted(ranked, key=lambda pair: pair[0]):
+        column = frame[name].dropna()
+        distinct = column.nunique()
+        fractions = column.dtype == float and (column % 1 != 0).mean() > 0.5
+        if len(column) > len(frame) / 2 and distinct >= min(20, len(column) / 3) and not fractions:
+            return str(name)
+    return None
+
+
+def _by_convention(frame: pd.DataFrame, choices: Choices) -> tuple[Choices, Convention | None]:
+    for convention in conventions_of(frame.columns):
+        found = {
+            field: columns_like(getattr(convention, field), frame.columns)
+            for field in ("time", "event", "event_time")
+            if getattr(convention, field)
+        }
+        if not found:
+            continue
+        if choices.start or choices.end:  # the dates stand in for its durations
+            found = {"event": found["event"]}
+        if choices.event_date or not all(found.values()):
+            continue
+        given = {field: getattr(choices, field) for field in found}
+        if all(n in found[f] if n else len(found[f]) == 1 for f, n in given.items()):
+            filled = {field: name or found[field][0] for field, name in given.items()}
+            return replace(choices, **filled), convention  # type: ignore[arg-type]
+    return choices, None
+
+
+def _overall_survival_rows(
+    table: Table, choices: Choices, convention: Convention
+) -> tuple[Choices, list[str]]:
+    """Where each endpoint has its own rows, take those of overall survival."""
+    for name in columns_like(convention.endpoint_column, table.frame.columns):
+        endpoints = as_text(table.frame[name]).cat.categories
+        overall = levels_meant("OS", endpoints, {})
+        decided = any(names.key(column).startswith("param") for column, _ in choices.where)
+        if len(endpoints) > 1 and overall and not decided:
+            note = f"The file holds several endpoints. Overall survival ({name} = OS) was taken."
+            return replace(choices, where=(*choices.where, (name, overall[0]))), [note]
+    return choices, []
+
+
+def _statuses(frame: pd.DataFrame) -> dict[str, names.Role]:
+    return {
+        name: role
+        for name in frame
+        if (role := names.role(name))
+        and role.kind == "status"
+        and 0 < frame[name].nunique() <= MOST_STATUS_VALUES
+    }
+
+
+def _times(frame: pd.DataFrame) -> dict[str, names.Role]:
+    """Columns named as durations. "OS" is one if it holds more values than a status does."""
+    times = {}
+    for name in frame:
+        role = names.role(name)
+        if role is None or holds_dates(frame[name]):
+            continue
+        numbers, _ = to_numbers(frame[name])
+        distinct = len(np.unique(numbers[np.isfinite(numbers)]))
+        if role.kind == "time" and (distinct > 2 or names.key(name) == "time"):
+            times[name] = role
+        elif role.endpoint and distinct > MOST_STATUS_VALUES:
+            times[name] = replace(role, kind="time")
+    return times
+
+
+def _by_names(frame: pd.DataFrame, choices: Choices) -> Choices:
+    times, statuses = _times(frame), _statuses(frame)
+    time, event = choices.time, choices.event
+    dated = bool(choices.start or choices.end or choices.event_date)
+    needs_event = not (event or choices.event_date or (choices.event_time and not statuses))
+    if needs_event and time:
+        event = _partner(time, statuses, times)
+    elif needs_event and len(statuses) == 1:
+        event = next((name for name, role in statuses.items() if not role.vague), None)
+    elif needs_event:
+        overall = [name for name, role in statuses.items() if role.endpoint == "death"]
+        if len(overall) > 1:
+            overall = [name for name in overall if {"os", "overall"} & _words(name)]
+        if len(overall) == 1 and any(role.endpoint == "death" for role in times.values()):
+            event = overall[0]
+    if event and not time and not dated:
+        times.pop(choices.event_time or "", None)
+        time = _partner(event, times, statuses)
+    return replace(choices, time=time, event=event)
+
+
+def _words(name: str) -> set[str]:
+    return set(names.key(name).split("_"))
+
+
+def _partner(
+    name: str, candidates: dict[str, names.Role], rivals: dict[str, names.Role]
+) -> str | None:
+    """The one time that goes with a status, or the one status that goes with a time."""
+    role = names.role(name)
+    endpoint = role.endpoint if role else None
+    candidates = {other: role for other, role in candidates.items() if other != name}
+    same = [other for other, role in candidates.items() if endpoint and role.endpoint == endpoint]
+    if same:
+        return same[0] if len(same) == 1 else None
+    if endpoint:
+        # A column that names no endpoint may belong to a rival that has no partner of its own.
+        candidates = {other: role for other, role in candidates.items() if not role.endpoint}
+    if any(other != name and not role.vague for other, role in rivals.items()):
+        return None
+    # "years" or "duration" beside "time" is no rival to it, but "rtime" is.
+    serious = [other for other in candidates if names.key(other) not in ("year", "month", "day")]
+    if any(not role.vague for role in candidates.values()):
+        serious = [o for o in serious if not candidates[o].vague or names.names_one_of_several(o)]
+    if len(serious) != 1:
+        return None
+    only = serious[0]
+    if candidates[only].vague and names.key(only) not in ("duration", "days", "months", "stime"):
+        return None
+    return only
+
+
+def require_columns(table: Table, choices: Choices) -> None:
+    """Ask for any column that the outcome still lacks."""
+    frame = table.frame
+    if choices.start or choices.end or choices.event_date:
+        dates = [
+            Answer(name) for name in frame.select_dtypes("category") if holds_dates(frame[name])
+        ]
+        if not choices.start:
+            raise Question("Which column holds the date on which follow-up starts?", "start", dates)
+        if not (choices.end or choices.cutoff):
+            field = "cutoff" if choices.event_date else "end"
+            prompt = (
+                "Until when were the patients followed? Give a column with the date of last "
+                "follow-up, or one cut-off date for everyone."
+            )
+            raise Question(prompt, field, () if choices.event_date else dates)
+    elif not choices.time:
+        numbers = frame.select_dtypes(float).columns[:_MOST_OFFERED]
+        offered = [name for name in _times(frame) if names.key(name) != "year"]
+        offered = offered or [n for n in numbers if frame[n].nunique() > 2 and n != choices.id]
+        raise Question(
+            "Which column holds the time to the event or to last follow-up? If the file has "
+            "dates instead, give the start and the end.",
+            "time",
+            map(Answer, offered),
+        )
+    if not (choices.event or choices.event_date or choices.event_time):
+        first = frame.columns[:_MOST_OFFERED]
+        offered = list(_statuses(frame)) or [n for n in first if 1 < frame[n].nunique() <= 4]
+        raise Question(
+            "Which column says whether the patient had the event?", "event", map(Answer, offered)
+        )
+
+
+def require_one_endpoint(table: Table, proposal: Proposal, rows: np.ndarray) -> None:
+    """Ask which endpoint is meant where a convention stacks several."""
+    pattern = proposal.convention.endpoint_column if proposal.convention else None
+    for name in columns_like(pattern, table.frame.columns):
+        endpoints = value_counts(table.frame[name][rows])
+        if len(endpoints) > 1:
+            answers = [Answer(f"{name}={one.value}", one.count) for one in endpoints]
+            raise Question(
+                f"Column {quoted(name)} lists several endpoints. Which one is to be studied?",
+                "where",
+                answers,
+            )

@@ -1,0 +1,1 @@
+"""Which columns are predictors, and how each is typed."""

@@ -1,0 +1,1 @@
+"""Files to keep or hand on: the report and a patient's printout."""

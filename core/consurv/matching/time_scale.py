@@ -1,0 +1,116 @@
+"""Putting a second cohort's times on the study's scale, so that no change of unit is missed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from consurv.cohort.endpoint.follow_up import DAYS_IN
+from consurv.cohort.names import unit_chosen
+from consurv.cohort.records import Choices, Cohort
+from consurv.errors import InputError
+from consurv.questions import Answer, Question
+from consurv.words import listed, number_in_words, quoted
+
+# The closest two units, weeks and months, are 4.3 times apart. Real cohorts on one scale differ
+# more in how long they were followed than in when their events came.
+FOLLOW_UP_RATIO = 3.0
+EVENT_TIME_RATIO = 2.5
+_UNITS = tuple(map(Answer, ("days", "weeks", "months", "years")))
+
+
+@dataclass(frozen=True)
+class TimeScale:
+    unit: str | None  # the study's, as far as it is known
+    factor: float  # turns the file's times into that unit
+    notice: str | None
+
+    def convert(self, time: np.ndarray) -> np.ndarray:
+        # Rounded, so that a patient followed exactly to the horizon still is.
+        return time if self.factor == 1 else np.round(time * self.factor, 9)
+
+
+def reconcile(
+    study: Cohort,
+    time: np.ndarray,
+    event: np.ndarray,
+    file_unit: str | None,
+    study_unit: str | None = None,
+) -> TimeScale:
+    """`study_unit` is the user's word for a study that was trained without one.
+
+    Raises a `Question`, for `unit` or `study_unit`, where one is unknown and the times differ.
+    """
+    own, said = study.reading.endpoint.unit, unit_chosen(Choices(unit=study_unit))
+    if own and said and own != said:
+        raise InputError(f"The study's times are in {own}, not in {said}. Leave its unit out.")
+    unit = own or said
+    if not (unit and file_unit):
+        return _assumed_alike(study, time, event, file_unit, unit)
+
+    factor, notices = 1.0, []
+    if unit != file_unit:
+        if not {unit, file_unit} <= DAYS_IN.keys():
+            raise InputError(
+                f"The study's times are in {quoted(unit)} and the file's in {quoted(file_unit)}. "
+                f"Only {listed(DAYS_IN)} can be converted: put the file in the study's unit."
+            )
+        factor = DAYS_IN[file_unit] / DAYS_IN[unit]
+        notices.append(
+            f"The file's times were converted from {file_unit} to {unit}, the study's unit, in "
+            "which the horizon is given too."
+        )
+    if _scales_differ(study, time * factor, event):
+        notices.append(
+            f"Check the time unit: even in {unit}, the two cohorts' times are far apart "
+            f"({_typical_times(study, time * factor, event)})."
+        )
+    return TimeScale(unit, factor, " ".join(notices) or None)
+
+
+def _assumed_alike(
+    study: Cohort, time: np.ndarray, event: np.ndarray, file_unit: str | None, unit: str | None
+) -> TimeScale:
+    if unit:
+        known = f"The study's times are in {unit}, but the file states no time unit"
+    elif file_unit:
+        known = f"The file's times are in {file_unit}, but the study states no time unit"
+    else:
+        known = "Neither the study nor the file states a time unit"
+    evidence = _typical_times(study, time, event)
+    if not _scales_differ(study, time, event):
+        notice = f"{known}. They are taken to share one, since their times are alike ({evidence})."
+        return TimeScale(unit, 1.0, notice)
+    doubt = f"{known}, and their times are far apart ({evidence})."
+    if unit:
+        raise Question(f"{doubt} What is the file's unit?", "unit", _UNITS)
+    if file_unit:
+        raise Question(f"{doubt} What is the study's unit?", "study_unit", _UNITS)
+    raise Question(
+        f"{doubt} Both units are needed, even if they are the same. First, what is the file's?",
+        "unit",
+        _UNITS,
+    )
+
+
+def _landmarks(time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    """The 90th percentile of follow-up, and the median time of the events after time 0."""
+    events = time[event & (time > 0)]
+    return np.array([np.quantile(time, 0.9), np.median(events) if len(events) else np.nan])
+
+
+def _scales_differ(study: Cohort, time: np.ndarray, event: np.ndarray) -> bool:
+    own, other = _landmarks(study.time, study.event), _landmarks(time, event)
+    limits = np.array([FOLLOW_UP_RATIO, EVENT_TIME_RATIO])
+    return bool(np.any(np.maximum(own, other) > limits * np.minimum(own, other)))
+
+
+def _typical_times(study: Cohort, time: np.ndarray, event: np.ndarray) -> str:
+    # Two digits: these words go into the report, where no patient's own time may stand.
+    own, other = (
+        [number_in_words(float(f"{value:.2g}")) for value in landmarks]
+        for landmarks in (_landmarks(study.time, study.event), _landmarks(time, event))
+    )
+    words = f"9 in 10 times are below about {own[0]} in the study and {other[0]} in the file"
+    if "nan" in (own[1], other[1]):
+        return words
+    return f"{words}; half of the events come by about {own[1]} and {other[1]}"

@@ -1,0 +1,1 @@
+"""One patient's prognosis, and the risks of a file of patients."""

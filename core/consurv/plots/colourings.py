@@ -1,0 +1,129 @@
+"""How the points of a map are coloured. Each array has one entry a point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from consurv.evaluation.splits import BLANK, Split
+from consurv.plots import theme
+from consurv.present.escaping import plot_label
+
+FAINT = "#b4bec9"
+# Enough for eight groups and the blanks, each with a character that looks like it.
+_SHAPES = dict(zip((*theme.SYMBOLS[:7], "x", "triangle-right"), "●■◆▲▼★✚✕►", strict=True))
+DIVERGING = ((0, theme.PALETTE[0]), (0.5, "#d9dde2"), (1, theme.PALETTE[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Points of one shape. Without a colour of their own they take the scale's."""
+
+    name: str
+    members: np.ndarray
+    symbol: str = "circle"
+    colour: str | None = None
+    backdrop: bool = False  # drawn under the other layers
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    values: np.ndarray
+    low: float
+    high: float
+    colours: str | tuple[tuple[float, str], ...] = theme.SEQUENTIAL
+    format: str = ",.4~r"  # d3's
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    title: str  # escaped for plotly; the layers' names are not
+    layers: tuple[Layer, ...]
+    scale: Scale | None = None
+
+
+def plain(points: int, name: str = "Patients of the study") -> Colouring:
+    """One quiet colour, as a backdrop for marks."""
+    return Colouring("", (Layer(name, np.ones(points, bool), colour=FAINT),))
+
+
+def by_event_time(time: np.ndarray, event: np.ndarray, unit: str | None) -> Colouring:
+    """The censored have no event time, so they get another shape and no colour."""
+    axis = theme.time_axis(unit, float(time.max()))
+    values = axis.scale(time)
+    layers = (
+        Layer("Censored: no event seen", ~event, "circle-open", FAINT, backdrop=True),
+        Layer("Had the event", event),
+    )
+    scale = Scale(values, 0.0, _bulk(values[event])[1])
+    return Colouring(f"Event time ({axis.label})", layers, scale)
+
+
+def by_risk(risk: np.ndarray, title: str) -> Colouring:
+    """Dark is bad, as it is for an early event."""
+    scale = Scale(risk, *_bulk(risk), f"{theme.SEQUENTIAL}_r", ".0%")
+    return Colouring(short_label(title, 60), (Layer("Patients", np.isfinite(risk)),), scale)
+
+
+def by_number(values: np.ndarray, title: str) -> Colouring:
+    known = np.isfinite(values)
+    layers = (
+        Layer(BLANK, ~known, "circle-open", FAINT, backdrop=True),
+        Layer("Has a value", known),
+    )
+    return Colouring(short_label(title, 60), layers, Scale(values, *_bulk(values[known])))
+
+
+def by_residual(residual: np.ndarray) -> Colouring:
+    """Above zero, the event came sooner than the model expected."""
+    reach = _bulk(np.abs(residual))[1]
+    layers = (
+        Layer("Did better than predicted", residual <= 0, "triangle-down"),
+        Layer("Did worse than predicted", residual > 0, "triangle-up"),
+    )
+    return Colouring("Deviance residual", layers, Scale(residual, -reach, reach, DIVERGING, ".1f"))
+
+
+def by_status(had_event: np.ndarray, event_free: np.ndarray, when: str) -> Colouring:
+    unknown = ~(had_event | event_free)
+    layers = (
+        Layer(f"Censored before {when}", unknown, "circle-open", FAINT, backdrop=True),
+        Layer(f"Event-free at {when}", event_free, "circle", theme.colour(0)),
+        Layer(f"Event by {when}", had_event, "x", theme.colour(1)),
+    )
+    return Colouring("", layers)
+
+
+def by_group(split: Split, title: str) -> Colouring:
+    layers = tuple(
+        Layer(label, members, "circle-open", FAINT, backdrop=True)
+        if label == BLANK
+        else Layer(label, members, group_symbol(index), theme.colour(index))
+        for index, (label, members) in enumerate(split.members().items())
+    )
+    return Colouring(short_label(title, 60), layers)
+
+
+def _bulk(values: np.ndarray) -> tuple[float, float]:
+    """The range of a colour scale, which a few extreme values must not take over."""
+    if not len(values):
+        return 0.0, 1.0
+    low, high = np.quantile(values, [0.02, 0.98])
+    if low == high:
+        low, high = values.min(), values.max()
+    return float(low), float(high if high > low else low + 1)
+
+
+def group_symbol(index: int) -> str:
+    return list(_SHAPES)[index % len(_SHAPES)]
+
+
+def group_glyph(index: int) -> str:
+    """The group's symbol in its colour, for use inside a label."""
+    return f'<span style="color:{theme.colour(index)}">{_SHAPES[group_symbol(index)]}</span>'
+
+
+def short_label(text: str, most: int = 36) -> str:
+    """`text` for plotly, without its middle if it is long: levels often differ only at the end."""
+    if len(text) > most:
+        text = f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+    return plot_label(text)

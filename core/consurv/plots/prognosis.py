@@ -1,0 +1,217 @@
+"""One patient's curve, the reasons for their risk, and the patients around them."""
+
+from typing import Literal
+
+import numpy as np
+import plotly.graph_objects as go
+
+from consurv.methods import MAIN
+from consurv.patient.prognosis import Consultation
+from consurv.patient.records import Outlook, hazard
+from consurv.plots import theme
+from consurv.plots.colourings import short_label
+from consurv.plots.importance import labelled_rows
+from consurv.plots.maps import Marks, map_figure
+from consurv.plots.survival import kaplan_meier_traces, survival_figure
+from consurv.plots.theme import TimeAxis
+from consurv.present import patient as words
+from consurv.present.escaping import plot_label
+from consurv.words import counted
+
+Scale = Literal["Survival", "Risk", "Hazard"]
+
+PATIENT, CONTRAST = theme.colour(0), theme.colour(1)
+COHORT = "Whole cohort, observed"
+HAZARD_STEPS = 12
+MOST_STEPS = 10
+MOST_ON_MAP = 1200  # few enough for SVG, which is drawn sooner than WebGL starts
+
+
+def axis_of(case: Consultation) -> TimeAxis:
+    return theme.time_axis(case.study.cohort.reading.endpoint.unit, case.backdrop.end)
+
+
+def curve_figure(case: Consultation, scale: Scale = "Survival", height: int = 380) -> go.Figure:
+    """The patient's curve, with the range of the ensemble's members, against the cohort's."""
+    if scale == "Hazard":
+        return _hazard_figure(case, height)
+    risk, axis, end = scale == "Risk", axis_of(case), _end(case)
+    figure, times = _axes(case, risk, height), _times(case)
+    edge = {"x": axis.scale(times), "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+    low, high = (side if risk else 1 - side for side in case.outlook.spread(times))
+    figure.add_scatter(y=low, showlegend=False, **edge)
+    fill = theme.translucent(PATIENT)
+    figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
+    plain = {"band": False, "marks": False}
+    figure.add_traces(
+        kaplan_meier_traces(
+            case.backdrop.curve,
+            axis,
+            COHORT,
+            theme.MUTED,
+            dash="dot",
+            until=end,
+            risk=risk,
+            **plain,
+        )
+    )
+    return _add_curve(figure, case, case.outlook, "This patient", risk=risk)
+
+
+def what_if_figure(case: Consultation, changed: Outlook | None, scale: Scale) -> go.Figure:
+    risk = scale == "Risk"
+    figure = _axes(case, risk, 360)
+    if changed:
+        _add_curve(figure, case, changed, "With the changes", risk=risk, second=True)
+    return _add_curve(figure, case, case.outlook, "This patient", risk=risk)
+
+
+def neighbours_figure(case: Consultation) -> go.Figure:
+    curve = case.neighbours.curve
+    # Below five patients at risk a step says little.
+    end = min(_end(case), curve.times[curve.at_risk >= min(5, curve.at_risk[0])][-1])
+    name = "Similar patients, observed (95% band)"
+    traces = kaplan_meier_traces(curve, axis_of(case), name, CONTRAST, until=end)
+    return _add_curve(
+        _axes(case, False, 380).add_traces(traces), case, case.outlook, "This patient"
+    )
+
+
+def place_figure(case: Consultation) -> go.Figure:
+    patient_map = case.study.maps[MAIN]
+    near = patient_map.xy[np.isin(patient_map.rows, case.neighbours.rows)]
+    marks = [
+        Marks("Similar patients", near, "diamond", CONTRAST, 7),
+        Marks("This patient", case.place, "star", PATIENT, 20),
+    ]
+    backdrop = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
+    return map_figure(backdrop, marks=marks, height=380, webgl=False)
+
+
+def waterfall_figure(case: Consultation, most: int = MOST_STEPS, row: int = 30) -> go.Figure:
+    """From the cohort's average risk to the patient's, the largest contribution first."""
+    shown = case.effects if len(case.effects) <= most else case.effects[: most - 1]
+    labels = [
+        f"{short_label(name, 28)} = {short_label(words.value_text(case.patient.value(name)), 18)}"
+        for name in shown.index
+    ]
+    steps = list(shown)
+    if rest := len(case.effects) - len(shown):
+        labels.append(counted(rest, "other predictor"))
+        steps.append(case.effects[len(shown) :].sum())
+    levels = case.baseline + np.cumsum([0, *steps])
+    margin = max(0.22 * np.ptp(levels), 0.03)
+    figure = theme.new_figure(
+        80 + row * (len(steps) + 2),
+        margin={"t": 10},
+        showlegend=False,
+        xaxis={
+            "title": {"text": plot_label(f"Risk by {words.when(case)}")},
+            "tickformat": ".0%",
+            "range": [levels.min() - margin, levels.max() + margin],
+        },
+        yaxis=labelled_rows(["<b>Cohort's average</b>", *labels, "<b>This patient</b>"]),
+    )
+    rows = np.arange(len(levels))
+    figure.add_scatter(
+        x=np.column_stack([levels, levels, levels]).ravel(),
+        y=np.column_stack([rows, rows + 1, rows + np.nan]).ravel(),
+        mode="lines",
+        line={"color": theme.MUTED, "width": 1},
+        hoverinfo="skip",
+    )
+    figure.add_bar(
+        x=steps,
+        y=rows[1:],
+        base=levels[:-1],
+        orientation="h",
+        width=0.62,
+        marker_color=[CONTRAST if step > 0 else PATIENT for step in steps],
+        text=[f"{100 * step:+z.1f}".replace("-", "−").replace("+0.0", "0.0") for step in steps],
+        textposition="outside",
+        constraintext="none",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return figure.add_scatter(
+        x=levels[[0, -1]],
+        y=[0, len(levels)],
+        mode="markers+text",
+        marker={"symbol": "diamond", "size": 11, "color": theme.INK},
+        text=[f"<b>{level:.1%}</b>" for level in levels[[0, -1]]],
+        textposition="middle right",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def _end(case: Consultation) -> float:
+    return max(case.backdrop.end, case.time)
+
+
+def _times(case: Consultation) -> np.ndarray:
+    return case.outlook.times[case.outlook.times <= _end(case)]
+
+
+def _axes(case: Consultation, risk: bool, height: int) -> go.Figure:
+    outcome = case.study.cohort.reading.endpoint
+    title = "Risk" if risk else "Alive" if words.is_death(outcome) else "Event-free"
+    figure = survival_figure(axis_of(case), title, height)
+    if outcome.other_events:
+        figure.layout.yaxis.title.text += f",<br>{words.NO_OTHER}"
+    return figure.update_layout(showlegend=True, legend_traceorder="reversed")
+
+
+def _add_curve(
+    figure: go.Figure,
+    case: Consultation,
+    outlook: Outlook,
+    name: str,
+    *,
+    risk: bool = False,
+    second: bool = False,
+) -> go.Figure:
+    """A predicted curve, with a mark at the time that the page speaks of."""
+    axis, times, colour = axis_of(case), _times(case), CONTRAST if second else PATIENT
+    shares = outlook.risk([*times, case.time])
+    shares = shares if risk else 1 - shares
+    figure.add_scatter(
+        x=axis.scale(times),
+        y=shares[:-1],
+        name=name,
+        mode="lines",
+        line={"color": colour, "width": 3, "dash": "dash" if second else "solid"},
+        hovertemplate=f"<b>{name}</b><br>%{{y:.1%}} at %{{x:,.3~r}} {axis.label}<extra></extra>",
+    )
+    return figure.add_scatter(
+        x=[axis.scale(case.time)],
+        y=shares[-1:],
+        mode="markers",
+        marker={"color": colour, "size": 10, "symbol": "square" if second else "circle"},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+
+
+def _hazard_figure(case: Consultation, height: int) -> go.Figure:
+    axis, times = axis_of(case), np.linspace(0, _end(case), HAZARD_STEPS + 1)
+    per = axis.label.removesuffix("s")
+    figure = theme.new_figure(
+        height,
+        xaxis={"title": {"text": axis.title}},
+        yaxis={"title": {"text": f"Events per 100 at risk, per {per}"}, "rangemode": "tozero"},
+    )
+    for name, survival, line in (
+        ("This patient", 1 - case.outlook.risk(times), {"color": PATIENT, "width": 3}),
+        (COHORT, case.backdrop.curve.at(times), {"color": theme.MUTED, "dash": "dot"}),
+    ):
+        rates = 100 * hazard(axis.scale(times), np.r_[1, survival[1:]])
+        figure.add_scatter(
+            x=axis.scale(times),
+            y=np.append(rates, rates[-1]),
+            name=name,
+            mode="lines",
+            line={**line, "shape": "hv"},
+            hovertemplate=f"%{{y:.3~r}} from %{{x:,.3~r}} {axis.label}<extra></extra>",
+        )
+    return figure

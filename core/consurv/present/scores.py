@@ -1,0 +1,157 @@
+"""Measures at a horizon as tables and sentences, shared by pages, commands and the report."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from consurv.estimate import Estimate
+from consurv.evaluation.measures import HORIZON_MEASURES
+from consurv.evaluation.scores import HorizonScores
+from consurv.methods import MAIN
+from consurv.validation.external import Validation
+from consurv.words import quoted
+
+GROUP_MEASURES = {
+    "harrell_c": "Harrell's C",
+    "observed_expected": "O/E",
+    "slope": "Calibration slope",
+    "brier": "Brier score",
+}
+CALIBRATION_HELP = (
+    "On the diagonal, predicted risks are right. Where the curve runs above it they are too low, "
+    "and below it too high. The band is a 95% interval; the bars show where the patients are."
+)
+DECISION_HELP = (
+    "The threshold is the risk at which you would act. A model helps at the thresholds where it "
+    "is above both treating all and treating none. A net benefit of 0.05 is 5 more events caught "
+    "in 100 patients, with no more needless treatment."
+)
+
+
+def measure_table(
+    columns: Mapping[str, HorizonScores], *, how_to_read: bool = False, short: bool = False
+) -> pd.DataFrame:
+    """A row a measure and a column a set of risks. `short` gives the statistics' names alone."""
+    return pd.DataFrame(
+        {
+            "Measure": measure.name if short else measure.label,
+            **{name: scores.measures[key].text() for name, scores in columns.items()},
+            **({"How to read it": measure.how_to_read} if how_to_read else {}),
+        }
+        for key, measure in HORIZON_MEASURES.items()
+    )
+
+
+def measure_numbers(columns: Mapping[str, HorizonScores], heading: str = "model") -> pd.DataFrame:
+    """The same unrounded, a row an estimate, for a download."""
+    return pd.DataFrame(
+        {
+            heading: name,
+            "horizon": scores.horizon,
+            "patients": scores.patients,
+            "events": scores.events,
+            "measure": key,
+            **asdict(estimate),
+        }
+        for name, scores in columns.items()
+        for key, estimate in scores.measures.items()
+    )
+
+
+def internal_and_external(validation: Validation, *names: str) -> dict[str, HorizonScores]:
+    """Columns for `measure_table`: of the methods named, or of all."""
+    return {
+        f"{name}, {place}": scores[name]
+        for name in names or validation.external
+        for place, scores in (("internal", validation.internal), ("external", validation.external))
+    }
+
+
+def group_table(groups: Mapping[str, HorizonScores]) -> pd.DataFrame:
+    """A row a subgroup."""
+    return pd.DataFrame(
+        {
+            "Group": label,
+            "Patients": f"{scores.patients:,}",
+            "Events by the horizon": f"{scores.events:,}",
+            "Observed risk": _percent(scores.observed),
+            "Predicted risk": _percent(Estimate(scores.expected)),
+            **{name: _brief(scores.measures[key]) for key, name in GROUP_MEASURES.items()},
+        }
+        for label, scores in groups.items()
+    )
+
+
+def group_reasons(groups: Mapping[str, HorizonScores]) -> str:
+    """Why cells of `group_table` are not estimable; empty if all are."""
+    reasons = {
+        label: dict.fromkeys(
+            estimate.reason or ""
+            for key, estimate in scores.measures.items()
+            if key in GROUP_MEASURES and estimate.value is None
+        )
+        for label, scores in groups.items()
+    }
+    return " ".join(f"{label}: {'; '.join(own)}." for label, own in reasons.items() if own)
+
+
+def misjudged_text(groups: Mapping[str, str], model: str) -> str:
+    found = "; ".join(f"{how} for {quoted(label)}" for label, how in groups.items())
+    return (
+        f"{model}'s risks are {found}. One group in twenty looks so by chance, so weigh the size "
+        "of the gap."
+    )
+
+
+def on_average(scores: HorizonScores, when: str, event_name: str, model: str = MAIN) -> str:
+    """Observed against predicted risk in a sentence or two. `when` is the horizon in words."""
+    observed, ratio = scores.observed.value, scores.observed_expected
+    if observed is None or scores.expected is None:
+        return f"The observed risk by {when} cannot be estimated: {scores.observed.reason}."
+    digits = 0 if min(observed, scores.expected) >= 0.095 else 1
+    words = (
+        f"By {when}, the observed risk of {event_name} was {100 * observed:.{digits}f} in 100, "
+        f"and {model} predicted {100 * scores.expected:.{digits}f} in 100."
+    )
+    if ratio.low is None or ratio.high is None:
+        return words
+    if ratio.low <= 1 <= ratio.high:
+        return f"{words} That is within what chance allows."
+    return f"{words} Its risks are too {'low' if ratio.low > 1 else 'high'} on average."
+
+
+def unbroken(cell: str) -> str:
+    """A cell whose interval stays on one line, under its estimate if need be."""
+    return re.sub(r"(?<=\d) to (?=-?[\d.,]+\\?\)$)", "\u00a0to\u00a0", cell)
+
+
+def scores_json(scores: HorizonScores) -> dict[str, Any]:
+    """The ten measures, each with `value`, `low` and `high`, and what they rest on."""
+    return {
+        **{key: asdict(estimate) for key, estimate in scores.measures.items()},
+        "horizon": scores.horizon,
+        "patients": scores.patients,
+        "events_by_horizon": scores.events,
+        "observed": asdict(scores.observed),
+        "expected": scores.expected,
+    }
+
+
+def curves_json(scores: HorizonScores) -> dict[str, Any]:
+    curves = {"calibration_curve": scores.calibration, "decision_curve": scores.decision}
+    return {key: asdict(curve) if curve else None for key, curve in curves.items()}
+
+
+def _brief(estimate: Estimate) -> str:
+    return "Not estimable" if estimate.value is None else estimate.text(2)
+
+
+def _percent(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return "Not estimable"
+    if estimate.low is None or estimate.high is None:
+        return f"{estimate.value:.1%}"
+    return f"{estimate.value:.1%} ({100 * estimate.low:.1f} to {100 * estimate.high:.1f})"

@@ -1,0 +1,111 @@
+"""What predicts: one method's fitted estimators and the description of their columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from consurv.cohort.records import Reading
+from consurv.curves import Curves
+from consurv.embedding.alignment import project
+from consurv.notices import Notice, Summarised
+from consurv.words import duration, listed
+
+if TYPE_CHECKING:
+    from consurv.model.base import SurvivalEstimator
+    from consurv.model.estimator import EmbeddingEstimator
+
+NEW = -1  # in place of a fold: a patient whom no estimator has seen
+BLOCK_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Summarised):
+    """It holds no patient rows. Frames have the predictors as `reading` types them.
+
+    `fold` is one number or one a row: the fold that held the patient out, or `NEW`. A patient of
+    the cohort is answered by that fold's estimator alone, a new one by the mean of all.
+    """
+
+    method: str
+    reading: Reading
+    horizon: float
+    estimators: tuple["SurvivalEstimator", ...]  # one a fold
+
+    @property
+    def longest_follow_up(self) -> float:
+        return max(estimator.longest_follow_up_ for estimator in self.estimators)
+
+    @property
+    def causes(self) -> int:
+        return self.estimators[0].causes_
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.reading.notices
+
+    def summary(self) -> dict[str, str]:
+        endpoint = self.reading.endpoint
+        return {
+            "Method": self.method,
+            "Predicts": f"{endpoint.event_name} by {duration(self.horizon, endpoint.unit)}",
+            "Predictors": listed(predictor.name for predictor in self.reading.predictors),
+        }
+
+    def incidence(self, frame: pd.DataFrame, times: ArrayLike, fold: ArrayLike = NEW) -> np.ndarray:
+        """(patients, causes, times), float32; NaN past the cohort's longest follow-up."""
+        at = np.asarray(times, dtype=float)
+        shape = self.causes, len(at)
+        found = self._by_fold(frame, fold, shape, lambda k, x: self.estimators[k].incidence(x, at))
+        found[..., at > self.longest_follow_up] = np.nan
+        return found
+
+    def risk(self, frame: pd.DataFrame, time: float, fold: ArrayLike = NEW) -> np.ndarray:
+        """Each patient's risk of the event by `time`, (patients,)."""
+        return self.incidence(frame, [time], fold)[:, 0, 0].astype(float)
+
+    def curves(self, frame: pd.DataFrame, times: ArrayLike, fold: ArrayLike = NEW) -> Curves:
+        """Exact at 0 and at each of `times`."""
+        grid = np.union1d(0.0, np.asarray(times, float))
+        return Curves(grid, self.incidence(frame, grid, fold))
+
+    def member_curves(self, patient: pd.DataFrame, times: np.ndarray, fold: int = NEW) -> Curves:
+        """One patient's curves from each network behind `curves`, a row a network."""
+        answering = range(len(self.estimators)) if fold == NEW else [fold]
+        members = [self._encoder(k).member_incidence(patient, times)[:, 0] for k in answering]
+        return Curves(times, np.concatenate(members))
+
+    def embedding(
+        self, frame: pd.DataFrame, frames: np.ndarray, fold: ArrayLike = NEW
+    ) -> np.ndarray:
+        """Rows in the common frame of a map; `frames` is that map's."""
+        return self._by_fold(
+            frame, fold, frames.shape[-1:], lambda k, x: project(self.embed(k, x), frames[k])
+        )
+
+    def embed(self, fold: int, frame: pd.DataFrame) -> np.ndarray:
+        """One estimator's embedding, in its own frame."""
+        return np.asarray(self._encoder(fold).transform(frame))
+
+    def _encoder(self, fold: int) -> "EmbeddingEstimator":
+        return cast("EmbeddingEstimator", self.estimators[fold])
+
+    def _by_fold(
+        self,
+        frame: pd.DataFrame,
+        fold: ArrayLike,
+        shape: tuple[int, ...],
+        answer: Callable[[int, pd.DataFrame], np.ndarray],
+    ) -> np.ndarray:
+        folds = np.broadcast_to(fold, len(frame))
+        total = np.zeros((len(frame), *shape), dtype=np.float32)
+        for index in range(len(self.estimators)):
+            own = np.flatnonzero((folds == index) | (folds == NEW))
+            for start in range(0, len(own), BLOCK_ROWS):
+                rows = own[start : start + BLOCK_ROWS]
+                total[rows] += answer(index, frame if len(rows) == len(frame) else frame.iloc[rows])
+        total[folds == NEW] /= len(self.estimators)
+        return total

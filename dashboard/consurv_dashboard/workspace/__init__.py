@@ -1,0 +1,1 @@
+"""A user's work: the library of studies, the queue that trains them, and each tab's state."""
