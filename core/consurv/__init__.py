@@ -1,36 +1,8 @@
-"""Contrastive survival learning. `ConSurv` and its rivals are scikit-learn estimators."""
+"""Contrastive survival learning: from a cohort to a study, its predictions, plots and report.
 
-from typing import TYPE_CHECKING
+`__init__.pyi` lists the public names. Each is imported on first use, since torch is slow to load.
+"""
 
-from consurv.methods import METHODS, estimator_class
+import lazy_loader
 
-if TYPE_CHECKING:
-    from consurv.baselines.ablations import NLL, NLLNCE, NLLRank
-    from consurv.baselines.cox import CoxPH, SplineCox
-    from consurv.baselines.dcs import DCS
-    from consurv.baselines.deephit import DeepHit
-    from consurv.baselines.deepsurv import DeepSurv
-    from consurv.baselines.drsa import DRSA
-    from consurv.baselines.xcal import XCAL
-    from consurv.model.estimator import ConSurv
-
-__all__ = [
-    "DCS",
-    "DRSA",
-    "NLL",
-    "NLLNCE",
-    "XCAL",
-    "ConSurv",
-    "CoxPH",
-    "DeepHit",
-    "DeepSurv",
-    "NLLRank",
-    "SplineCox",
-]
-
-
-def __getattr__(attribute: str) -> type:
-    for name, (_, class_name) in METHODS.items():
-        if class_name == attribute:
-            return estimator_class(name)
-    raise AttributeError(f"module 'consurv' has no attribute {attribute!r}")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from consurv.cohort.predictor import Predictor
 from consurv.notices import Notice, Summarised
 from consurv.observed import observed_risk
 from consurv.outcome import Outcome
@@ -34,19 +35,6 @@ class Choices:
     date_order: Literal["day-first", "month-first"] | None = None
     event_name: str | None = None
     no_id: bool = False  # every row is its own patient, whatever looks like an identifier
-
-
-@dataclass(frozen=True)
-class Predictor:
-    """One predictor column: its range if it is a number, its levels if it is a category."""
-
-    name: str
-    kind: Literal["number", "category"]
-    low: float | None = None
-    high: float | None = None
-    levels: tuple[str, ...] = ()
-    blanks: tuple[str, ...] = ()  # words among a column's numbers that were read as blank
-    suffix: str = ""  # a unit written after each of its numbers, such as "mm"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from consurv.cohort.numerals import (
     to_numbers,
     without_suffix,
 )
-from consurv.cohort.records import Choices, Cohort, Predictor, Reading
+from consurv.cohort.predictor import Predictor
+from consurv.cohort.records import Choices, Cohort, Reading
 from consurv.cohort.table import Table
 from consurv.errors import InputError
 from consurv.words import listed, number_in_words, quoted

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.numerals import as_text, is_text
-from consurv.cohort.records import Cohort, Predictor
+from consurv.cohort.predictor import Predictor
+from consurv.cohort.records import Cohort
 from consurv.evaluation import standardised
 from consurv.observed import kaplan_meier, median_follow_up
 

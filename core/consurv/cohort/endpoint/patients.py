@@ -23,7 +23,8 @@ from consurv.cohort.endpoint.proposal import (
 from consurv.cohort.endpoint.repeats import find_patients, merge_rows, share_outcome
 from consurv.cohort.endpoint.status import Status, read_status
 from consurv.cohort.numerals import as_text, number_text, to_numbers
-from consurv.cohort.records import Choices, Cohort, Endpoint, FlowStep, Predictor, Reading
+from consurv.cohort.predictor import Predictor
+from consurv.cohort.records import Choices, Cohort, Endpoint, FlowStep, Reading
 from consurv.cohort.table import Table
 from consurv.errors import InputError
 from consurv.words import listed, quoted

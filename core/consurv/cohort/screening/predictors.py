@@ -15,7 +15,7 @@ from consurv.cohort.numerals import (
     per_row,
     without_suffix,
 )
-from consurv.cohort.records import Predictor
+from consurv.cohort.predictor import Predictor
 from consurv.words import counted, listed, quoted
 
 _MOST_STRAY_WORDS = 20

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from consurv.cohort.records import Predictor
+from consurv.cohort.predictor import Predictor
 from consurv.errors import InputError
 from consurv.evaluation.horizon import round_ticks
 from consurv.patient.batch import read_time

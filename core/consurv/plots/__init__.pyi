@@ -1,0 +1,3 @@
+from .groups import subgroups as subgroups
+from .prognosis import patient as patient
+from .study_map import embedding as embedding
