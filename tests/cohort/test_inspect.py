@@ -3,9 +3,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from consurv import read_cohort
 from consurv.cohort.records import Choices
+from consurv.present.cohort import as_options
 from consurv_dashboard.cli import main
-from consurv_dashboard.commands.outcome_options import as_options, read_cohort
 from consurv_dashboard.examples import EXAMPLES, GBSG, ROTTERDAM
 from tests.cohort.samples import simulated
 

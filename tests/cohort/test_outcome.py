@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from consurv.cohort.build import Question, build_cohort
+from consurv.cohort.build import build_cohort
 from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Choices, FlowStep
 from consurv.errors import InputError
-from consurv.present.cohort import competing_caveat, read_back
+from consurv.present.cohort import read_back
+from consurv.questions import Question
 from tests.cohort.samples import read, used
 from tests.simulate import table_of
 
@@ -19,7 +20,7 @@ def asks(field, source, **choices):
     with pytest.raises(Question) as question:
         read(source, **choices)
     assert question.value.field == field
-    assert question.value.option in str(question.value)
+    assert question.value.option in question.value.for_terminal
     return [(answer.value, answer.count) for answer in question.value.answers]
 
 
@@ -35,7 +36,7 @@ def asks(field, source, **choices):
     ],
 )
 def test_a_status_that_leaves_no_doubt_is_read_unaided(pair):
-    assert list(read(with_status([*pair, pair[0]])).event) == [False, True, False]
+    assert list(read(with_status([*pair, pair[0]])).outcome.event) == [False, True, False]
 
 
 def test_a_doubtful_status_is_asked_with_counts():
@@ -52,7 +53,7 @@ def test_the_answer_is_read_back_and_the_choices_are_complete():
     assert (
         read_back(cohort) == "3 of 5 patients had the event (status = 2); median survival 40 days."
     )
-    assert competing_caveat(cohort.reading.endpoint) is None
+    assert cohort.notices == ()
     assert build_cohort(table, cohort.reading.choices).reading == cohort.reading
 
 
@@ -60,13 +61,13 @@ def test_other_events_are_censored_and_said_to_be():
     cohort = read(with_status(["alive", "transplant", "dead", "lost"]), event_values=("Dead",))
     assert list(cohort.other_event) == [False, True, False, False]
     assert not cohort.reading.endpoint.all_cause_death
-    assert '"transplant"' in competing_caveat(cohort.reading.endpoint)
+    assert '"transplant"' in cohort.notices[0].text
 
 
 def test_missing_and_negative_leave_and_zero_stays():
     table = table_of("time,status\n0,Dead\n-1,Dead\n,Alive\n5,\n6,Not Reported\n7,Alive\n")
     cohort = build_cohort(table, Choices())
-    assert (list(cohort.time), list(cohort.ids)) == ([0, 7], ["1", "6"])
+    assert (list(cohort.outcome.time), list(cohort.ids)) == ([0, 7], ["1", "6"])
     assert cohort.reading.flow == (FlowStep("Outcome missing", 3), FlowStep("Negative time", 1))
     assert list(rows_left_out(table, Choices())["Row of the file"]) == [2, 3, 4, 5]
 
@@ -102,7 +103,7 @@ def test_missing_and_negative_leave_and_zero_stays():
 )
 def test_conventions_and_names_give_overall_survival(text, unit):
     cohort = read(text)
-    assert (list(cohort.time), list(cohort.event)) == ([5, 9], [True, False])
+    assert (list(cohort.outcome.time), list(cohort.outcome.event)) == ([5, 9], [True, False])
     assert cohort.reading.endpoint.unit == unit
     assert cohort.reading.endpoint.all_cause_death
     assert used(cohort) == []
@@ -111,7 +112,7 @@ def test_conventions_and_names_give_overall_survival(text, unit):
 def test_a_convention_s_other_endpoint_has_its_time_and_unit():
     text = "_PATIENT,OS,OS.time,PFI,PFI.time\na,1,5,1,2\nb,0,9,0,9\nc,0,8,1,4\n"
     cohort = read(text, event="PFI")
-    assert (list(cohort.time), cohort.reading.endpoint.unit) == ([2, 9, 4], "days")
+    assert (list(cohort.outcome.time), cohort.reading.endpoint.unit) == ([2, 9, 4], "days")
 
 
 def test_several_endpoints_are_asked_and_never_crossed():
@@ -127,7 +128,9 @@ def test_a_duration_that_only_one_group_has_is_not_enough():
     text = "died_on,seen_days,status\n" + "5,,1\n" * 3 + ",9,0\n" * 3
     asks("event_time", text, time="seen_days")
     assert asks("time", text, time="died_on") == [("seen_days", None)]
-    assert list(read(text, time="seen_days", event_time="died_on").time) == [5] * 3 + [9] * 3
+    assert (
+        list(read(text, time="seen_days", event_time="died_on").outcome.time) == [5] * 3 + [9] * 3
+    )
 
 
 @pytest.mark.parametrize(
@@ -150,14 +153,14 @@ def test_two_dates(form):
     )
     frame = pd.DataFrame({"a": start.strftime(form), "b": end.strftime(form), "status": [1, 0]})
     cohort = read(frame, start="a", end="b")
-    assert (list(cohort.time), cohort.reading.endpoint.unit) == ([365, 7], "days")
+    assert (list(cohort.outcome.time), cohort.reading.endpoint.unit) == ([365, 7], "days")
 
 
 def test_day_or_month_first_is_asked():
     text = "a,b,status\n01/02/2021,01/03/2021,1\n"
     asks("date_order", text, start="a", end="b")
-    assert read(text, start="a", end="b", date_order="day-first").time[0] == 28
-    assert read(text, start="a", end="b", date_order="month-first").time[0] == 1
+    assert read(text, start="a", end="b", date_order="day-first").outcome.time[0] == 28
+    assert read(text, start="a", end="b", date_order="month-first").outcome.time[0] == 1
 
 
 def test_a_death_date_and_a_cut_off():
@@ -165,7 +168,10 @@ def test_a_death_date_and_a_cut_off():
     text += "2020-01-01,unknown\n2021-01-01,\n"
     asks("cutoff", text, start="seen", event_date="death_date")
     cohort = read(text, start="seen", event_date="death_date", cutoff="2020-01-31")
-    assert (list(cohort.time), list(cohort.event)) == ([10, 30, 30], [True, False, False])
+    assert (list(cohort.outcome.time), list(cohort.outcome.event)) == (
+        [10, 30, 30],
+        [True, False, False],
+    )
     assert cohort.reading.endpoint.all_cause_death
 
 
@@ -175,7 +181,9 @@ def test_an_end_date_that_only_one_group_has_is_not_enough():
     )
     asks("cutoff", text, start="a", end="died", event="status")
     asks("event_date", text, start="a", end="seen", event="status")
-    assert list(read(text, start="a", end="seen", event_date="died").time) == [5] * 3 + [9] * 3
+    assert (
+        list(read(text, start="a", end="seen", event_date="died").outcome.time) == [5] * 3 + [9] * 3
+    )
 
 
 def test_repeated_patients_are_merged():
@@ -190,13 +198,13 @@ def test_repeated_patients_are_merged():
 def test_an_outcome_spread_over_a_patient_s_rows():
     text = "record_id,seen,died\n1,2020-01-01,\n1,,2020-01-06\n2,2020-01-01,\n2,,\n"
     cohort = read(text, start="seen", event_date="died", cutoff="2020-01-10")
-    assert (list(cohort.time), list(cohort.event)) == ([5, 9], [True, False])
+    assert (list(cohort.outcome.time), list(cohort.outcome.event)) == ([5, 9], [True, False])
 
 
 def test_different_outcomes_of_one_patient_need_where():
     text = "id,kind,time,event\n1,1,3,1\n1,2,5,1\n2,1,9,0\n2,2,9,0\n"
     assert asks("where", text) == [("kind=1", 2), ("kind=2", 2)]
-    assert list(read(text, where=(("kind", "2"),)).time) == [5, 9]
+    assert list(read(text, where=(("kind", "2"),)).outcome.time) == [5, 9]
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,11 @@ class Choices:
     no_id: bool = False  # every row is its own patient, whatever looks like an identifier
 
 
+def keyword_of(field: str) -> str:
+    """A field of `Choices` as Python's keyword. One that repeats is named for a single value."""
+    return "category" if field == "categories" else field.replace("_values", "_value")
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """The outcome in words."""

@@ -1,9 +1,9 @@
-"""Kaplan-Meier curves that are as light for a million patients as for a thousand."""
+"""Observed curves that are as light for a million patients as for a thousand."""
 
 import numpy as np
 import plotly.graph_objects as go
 
-from consurv.observed import KaplanMeier
+from consurv.observed import Observed
 from consurv.plots import theme
 from consurv.plots.theme import TimeAxis
 from consurv.present.escaping import plot_label
@@ -21,10 +21,10 @@ def survival_figure(axis: TimeAxis, title: str, height: int = 420) -> go.Figure:
     )
 
 
-def kaplan_meier_traces(
-    curve: KaplanMeier,
+def observed_traces(
+    curve: Observed,
     axis: TimeAxis,
-    name: str = "Kaplan-Meier",
+    name: str = "Observed",
     colour: str = theme.PALETTE[0],
     *,
     dash: str = "solid",
@@ -35,16 +35,16 @@ def kaplan_meier_traces(
 ) -> list[go.Scatter]:
     """The 95% band, the step curve and the censoring marks, in the legend group `name`.
 
-    `name` is escaped here. `until`, in the cohort's unit, ends the curve early; `risk` draws one
-    minus survival.
+    `name` is escaped here. `until`, in the cohort's unit, ends the curve early; `risk` draws the
+    rising risk, and not the share who are spared.
     """
     end = curve.times[-1] if until is None else min(until, curve.times[-1])
     rows = _visible_steps(curve, end)
     times = np.append(curve.times[rows], end)
     rows = np.append(rows, rows[-1])
     x = axis.scale(times)
-    y, low, high = curve.survival[rows], curve.low[rows], curve.high[rows]
-    if risk:
+    y, low, high = curve.risk, curve.low[rows], curve.high[rows]
+    if not risk:
         y, low, high = 1 - y, 1 - high, 1 - low
     label = plot_label(name)
     silent = {"legendgroup": label, "showlegend": False, "hoverinfo": "skip"}
@@ -59,7 +59,7 @@ def kaplan_meier_traces(
     traces.append(
         go.Scatter(
             x=x,
-            y=y,
+            y=y[rows],
             name=label,
             legendgroup=label,
             mode="lines",
@@ -77,7 +77,7 @@ def kaplan_meier_traces(
         traces.append(
             go.Scatter(
                 x=axis.scale(curve.times[at]),
-                y=1 - curve.survival[at] if risk else curve.survival[at],
+                y=y[at],
                 mode="markers",
                 marker={"symbol": "line-ns", "size": 6, "line": {"color": colour, "width": 1}},
                 **silent,
@@ -86,16 +86,16 @@ def kaplan_meier_traces(
     return traces
 
 
-def _visible_steps(curve: KaplanMeier, end: float) -> np.ndarray:
+def _visible_steps(curve: Observed, end: float) -> np.ndarray:
     """The rows to draw: of each run of steps within one cell of a fine grid, the last."""
     rows = np.flatnonzero((curve.events > 0) & (curve.times <= end))
     across = np.floor(curve.times[rows] / (end or 1) * RESOLUTION)
-    down = np.floor(curve.survival[rows] * RESOLUTION)
+    down = np.floor(curve.risk[rows] * RESOLUTION)
     last = (np.diff(across, append=np.inf) != 0) | (np.diff(down, append=np.inf) != 0)
     return np.append(0, rows[last])
 
 
-def _visible_marks(curve: KaplanMeier, end: float) -> np.ndarray:
+def _visible_marks(curve: Observed, end: float) -> np.ndarray:
     rows = np.flatnonzero((curve.censored > 0) & (curve.times <= end))
     if len(rows) <= MOST_MARKS:
         return rows

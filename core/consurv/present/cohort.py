@@ -1,30 +1,31 @@
 """A cohort in words and tables, for pages, commands and the report."""
 
+from dataclasses import fields
+
 import pandas as pd
 
-from consurv.cohort.numerals import is_text
-from consurv.cohort.records import Cohort, Endpoint, Reading
-from consurv.observed import kaplan_meier
-from consurv.words import counted, listed, median_in_words, number_in_words, quoted
+from consurv.cohort.records import Choices, Cohort, Reading, keyword_of
+from consurv.notices import Notice
+from consurv.observed import median_follow_up, observed_risk
+from consurv.words import counted, listed, median_in_words
 
 EVENTS_A_PARAMETER = 10
-_MOST_LEVELS = 12
 
 
 def read_back(cohort: Cohort) -> str:
     """The outcome in a sentence, for the user to check against what they know of the cohort."""
-    choices, outcome = cohort.reading.choices, cohort.reading.endpoint
+    choices, endpoint = cohort.reading.choices, cohort.reading.endpoint
     if choices.event_values:
         rule = f"{choices.event} = {listed(choices.event_values, 'or')}"
     elif choices.event:
         rule = f"{choices.event} shows none"
     else:
         rule = f"a value in {choices.event_date or choices.event_time}"
-    if outcome.event_name != "the event" and outcome.event_name.strip("“”") not in rule:
-        rule = f"{outcome.event_name}: {rule}"
-    median = median_in_words(kaplan_meier(cohort.time, cohort.event).median, outcome.unit)
+    if endpoint.event_name != "the event" and endpoint.event_name.strip("“”") not in rule:
+        rule = f"{endpoint.event_name}: {rule}"
+    median = median_in_words(observed_risk(cohort.outcome).median, endpoint.unit)
     return (
-        f"{cohort.event.sum():,} of {counted(len(cohort), 'patient')} had the event ({rule}); "
+        f"{cohort.outcome.events:,} of {counted(len(cohort), 'patient')} had the event ({rule}); "
         f"median survival {median}."
     )
 
@@ -37,47 +38,26 @@ def patient_flow(reading: Reading) -> pd.DataFrame:
     return pd.DataFrame(steps, columns=["Step", "Rows"])
 
 
-def baseline_table(predictors: pd.DataFrame, most: int = 200) -> pd.DataFrame:
-    """The first `most` columns as a paper's first table, all text.
-
-    Columns: Characteristic, Level, Patients, Missing. A number gets its median and quartiles, and
-    a category, or a number with two values, a count for each level. Shares are of all patients.
-    """
-    total = len(predictors)
-
-    def share(count: int) -> str:
-        percent = 100 * count / total
-        return f"{count:,} ({'<0.1' if 0 < percent < 0.05 else f'{percent:.1f}'}%)"
-
-    rows = []
-    for name in predictors.columns[:most]:
-        column = predictors[name]
-        blanks = int(column.isna().sum())
-        if blanks == total:
-            entries = [("", "")]
-        elif is_text(column) or column.nunique() <= 2:
-            entries = [(level, share(count)) for level, count in _level_counts(column)]
-        else:
-            low, median, high = map(number_in_words, column.quantile([0.25, 0.5, 0.75]))
-            entries = [("median (quartiles)", f"{median} ({low} to {high})")]
-        missing = share(blanks) if blanks else "0"
-        rows += [(name, *entry, "" if i else missing) for i, entry in enumerate(entries)]
-    return pd.DataFrame(rows, columns=["Characteristic", "Level", "Patients", "Missing"])
+def facts(cohort: Cohort) -> dict[str, str]:
+    """The figures that head a cohort, by label."""
+    outcome, unit = cohort.outcome, cohort.reading.endpoint.unit
+    return {
+        "Patients": f"{len(cohort):,}",
+        "Events": f"{outcome.events:,}",
+        "Median follow-up": median_in_words(median_follow_up(outcome), unit),
+        "Predictors": f"{len(cohort.reading.predictors):,}",
+    }
 
 
-def _level_counts(column: pd.Series) -> list[tuple[str, int]]:
-    counts = column.value_counts().sort_index()
-    if not is_text(column):
-        return [(number_in_words(value), count) for value, count in counts.items()]
-    rare = counts.drop(counts.nlargest(_MOST_LEVELS - 1).index)
-    if len(rare) <= 1:
-        return list(counts.items())
-    return [*counts.drop(rare.index).items(), (f"{len(rare):,} other levels", rare.sum())]
+def notices(cohort: Cohort) -> tuple[Notice, ...]:
+    """What to know before training on a cohort."""
+    few = few_events_warning(cohort)
+    return (*cohort.notices, Notice("few events", few)) if few else cohort.notices
 
 
 def few_events_warning(cohort: Cohort) -> str | None:
     """A warning where there are under ten events for each number that a regression would fit."""
-    predictors, events = cohort.reading.predictors, int(cohort.event.sum())
+    predictors, events = cohort.reading.predictors, cohort.outcome.events
     parameters = sum(max(len(predictor.levels) - 1, 1) for predictor in predictors)
     if events >= EVENTS_A_PARAMETER * parameters:
         return None
@@ -90,27 +70,19 @@ def few_events_warning(cohort: Cohort) -> str | None:
     )
 
 
-def caveats(reading: Reading) -> list[str]:
-    """What a reader must know about this cohort before trusting any of its results."""
-    return list(filter(None, [leak_caveat(reading), competing_caveat(reading.endpoint)]))
-
-
-def leak_caveat(reading: Reading) -> str | None:
-    if not reading.leaking:
-        return None
-    return (
-        f"The predictors include {listed(map(quoted, reading.leaking))}, put back despite signs of "
-        "telling the outcome. These results may look far better than they would in new patients."
-    )
-
-
-def competing_caveat(outcome: Endpoint) -> str | None:
-    """What it means for the risks that other events were counted as censored."""
-    if not outcome.other_events:
-        return None
-    return (
-        f"Patients with status {listed(map(quoted, outcome.other_events), 'or')} are counted as "
-        f"censored. Where that status is an event that rules out {outcome.event_name} (a competing "
-        "risk), the risks shown are those of a world without it, and are higher than the share of "
-        f"patients who will really have {outcome.event_name}."
-    )
+def as_options(choices: Choices) -> list[str]:
+    """The command-line arguments that give `choices`, not yet quoted for a shell."""
+    arguments = []
+    for field in fields(choices):
+        option, given = (
+            "--" + keyword_of(field.name).replace("_", "-"),
+            getattr(choices, field.name),
+        )
+        if field.name == "where":
+            given = tuple(f"{column}={value}" for column, value in given)
+        if given is True:
+            arguments.append(option)
+        elif given:
+            for value in given if isinstance(given, tuple) else [given]:
+                arguments += [option, value]
+    return arguments

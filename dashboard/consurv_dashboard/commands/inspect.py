@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consurv_dashboard.commands.outcome_options import as_options, outcome_options, read_cohort
+import consurv
+from consurv_dashboard.commands.outcome_options import outcome_options
+from consurv_dashboard.commands.output import FILE, json_option
 
 if TYPE_CHECKING:
     from consurv.cohort.records import Choices, Cohort
@@ -16,32 +18,26 @@ _MOST_LISTED = 200
 
 
 @click.command("inspect")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @outcome_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+@json_option
 def command(file: Path, choices: "Choices", as_json: bool) -> None:
     """Say how FILE is read: its patients, outcome and predictors."""
-    cohort = read_cohort(file, choices)
+    cohort = consurv.read_cohort(file, choices)
     click.echo(json.dumps(_summary(cohort), indent=2) if as_json else _account(cohort))
 
 
-def _warnings(cohort: "Cohort") -> list[str]:
-    from consurv.present.cohort import caveats, few_events_warning
-
-    return list(filter(None, [*caveats(cohort.reading), few_events_warning(cohort)]))
-
-
 def _summary(cohort: "Cohort") -> dict[str, Any]:
-    from consurv.observed import kaplan_meier, median_follow_up
-    from consurv.present.cohort import read_back
+    from consurv.observed import median_follow_up, observed_risk
+    from consurv.present.cohort import as_options, notices, read_back
 
     reading = cohort.reading
     return {
         "rows": reading.rows,
         "patients": len(cohort),
-        "events": int(cohort.event.sum()),
-        "median": kaplan_meier(cohort.time, cohort.event).median,
-        "median_follow_up": median_follow_up(cohort.time, cohort.event),
+        "events": cohort.outcome.events,
+        "median": observed_risk(cohort.outcome).median,
+        "median_follow_up": median_follow_up(cohort.outcome),
         "unit": reading.endpoint.unit,
         "summary": read_back(cohort),
         "outcome": asdict(reading.endpoint),
@@ -50,13 +46,13 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
         "excluded": reading.excluded,
         "left_out": {step.reason: step.rows for step in reading.flow},
         "notes": reading.notes,
-        "warnings": _warnings(cohort),
+        "warnings": [notice.text for notice in notices(cohort)],
         "options": as_options(reading.choices),
     }
 
 
 def _account(cohort: "Cohort") -> str:
-    from consurv.present.cohort import patient_flow, read_back
+    from consurv.present.cohort import notices, patient_flow, read_back
     from consurv.words import listed
 
     reading = cohort.reading
@@ -69,6 +65,6 @@ def _account(cohort: "Cohort") -> str:
     lines += ["", f"Predictors ({len(reading.predictors):,}): {used or 'none'}"]
     lines += ["", "Left out (--include puts a column back):"]
     lines += [f"  {listed(names, most=_MOST_LISTED)}: {why}" for why, names in by_reason.items()]
-    lines += [f"\n{text}" for text in (*reading.notes, *_warnings(cohort))]
+    lines += [f"\n{text}" for text in (*reading.notes, *notices(cohort))]
     # A name from the file must not steer the terminal.
     return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))

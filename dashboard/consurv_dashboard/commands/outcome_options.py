@@ -2,13 +2,9 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-
-if TYPE_CHECKING:
-    from consurv.cohort.records import Choices, Cohort
 
 # Field of `Choices`, option, placeholder, whether it repeats, help.
 _OPTIONS = (
@@ -37,11 +33,10 @@ def outcome_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_choices(*args: Any, no_id: bool, **options: Any) -> Any:
-        from consurv.cohort.records import Choices
+        from consurv.api.cohorts import choices_of
 
         given = {field: options.pop(field) for field, *_ in _OPTIONS}
-        given["where"] = tuple(_condition(text) for text in given["where"])
-        return command(*args, choices=Choices(no_id=no_id, **given), **options)
+        return command(*args, choices=choices_of(no_id=no_id, **given), **options)
 
     no_id_help = "Take every row as a separate patient, whatever looks like an identifier."
     decorated = click.option("--no-id", is_flag=True, help=no_id_help)(with_choices)
@@ -55,31 +50,3 @@ def outcome_options(command: Callable[..., Any]) -> Callable[..., Any]:
             help=f"{text} Repeatable." if repeats else text,
         )(decorated)
     return decorated
-
-
-def read_cohort(path: Path, choices: "Choices") -> "Cohort":
-    """Read the file at `path` as `choices` say."""
-    from consurv.cohort.build import build_cohort
-    from consurv.cohort.table import read_table
-
-    return build_cohort(read_table(Path(path), sheet=choices.sheet), choices)
-
-
-def as_options(choices: "Choices") -> list[str]:
-    """The command-line arguments that give `choices`, not yet quoted for a shell."""
-    arguments = ["--no-id"] if choices.no_id else []
-    for field, option, _, repeats, _ in _OPTIONS:
-        given = getattr(choices, field)
-        if field == "where":
-            given = [f"{column}={value}" for column, value in given]
-        for value in given if repeats else [given]:
-            if value is not None:
-                arguments += [option, value]
-    return arguments
-
-
-def _condition(text: str) -> tuple[str, str]:
-    column, equals, value = text.partition("=")
-    if not equals:
-        raise click.BadParameter(f"write {text!r} as COLUMN=VALUE.", param_hint="--where")
-    return column.strip(), value.strip()

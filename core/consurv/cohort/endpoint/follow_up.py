@@ -7,7 +7,7 @@ import pandas as pd
 
 from consurv.cohort import dates, names
 from consurv.cohort.choices import outcome_columns
-from consurv.cohort.endpoint.status import Status
+from consurv.cohort.endpoint.status import StatusColumn
 from consurv.cohort.numerals import UNKNOWN, as_text, is_text, to_numbers
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
@@ -30,7 +30,7 @@ class FollowUp:
     words: str  # where the time comes from
 
 
-def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Status | None) -> FollowUp:
+def read_follow_up(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
     """Read the form of outcome that `choices` name."""
     if choices.start:
         follow_up = _from_dates(frame, choices, status)
@@ -44,9 +44,9 @@ def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Status | None)
 def check_form(choices: Choices) -> None:
     """Refuse choices that mix two forms of outcome."""
     if choices.start and (choices.time or choices.event_time):
-        raise InputError("Give either a duration (--time) or dates (--start), not both.")
+        raise InputError("Give either a duration or a start date, not both.")
     if choices.cutoff and not choices.start:
-        raise InputError("A cut-off date needs the outcome as dates: give --start too.")
+        raise InputError("A cut-off date needs the outcome as dates: give the start date too.")
     used = outcome_columns(choices)
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(
@@ -59,7 +59,7 @@ def _durations(column: pd.Series) -> np.ndarray:
     numbers, stray = to_numbers(column)
     if stray:
         remedy = (
-            "These are dates: give them as the start and end of follow-up (--start, --end)."
+            "These are dates: give them as the start and end of follow-up."
             if dates.holds_dates(column)
             else "Write each time as a plain number or leave it blank, or choose another column."
         )
@@ -70,12 +70,12 @@ def _durations(column: pd.Series) -> np.ndarray:
     if dates.holds_dates(column) and "sec" not in names.key(str(column.name)):
         raise InputError(
             f"The time column {quoted(str(column.name))} holds dates. Give them as the start and "
-            "end of follow-up (--start, --end)."
+            "end of follow-up."
         )
     return numbers
 
 
-def _from_durations(frame: pd.DataFrame, choices: Choices, status: Status | None) -> FollowUp:
+def _from_durations(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
     assert choices.time
     time = _durations(frame[choices.time])
     words = f"Time is {quoted(choices.time)}"
@@ -98,7 +98,7 @@ def _from_durations(frame: pd.DataFrame, choices: Choices, status: Status | None
     return FollowUp(time, event, other, choices, words)
 
 
-def _group_lacking(values: np.ndarray, status: Status) -> str | None:
+def _group_lacking(values: np.ndarray, status: StatusColumn) -> str | None:
     """The patients, "with" or "without" the event, who alone mostly lack a value.
 
     Leaving them out for want of a time would give a curve that is all wrong.
@@ -111,7 +111,7 @@ def _group_lacking(values: np.ndarray, status: Status) -> str | None:
 
 
 def _require_both_durations(
-    frame: pd.DataFrame, name: str, time: np.ndarray, status: Status
+    frame: pd.DataFrame, name: str, time: np.ndarray, status: StatusColumn
 ) -> None:
     lacking = _group_lacking(time, status)
     if not lacking:
@@ -122,7 +122,7 @@ def _require_both_durations(
     if lacking == "with":
         raise Question(f"{prompt}Which column holds their time?", "event_time", map(Answer, timed))
     raise Question(
-        f"{prompt}Give it as the time of those with the event (--event-time). Which column holds "
+        f"{prompt}Give it as the time of those with the event. Which column holds "
         "the others' follow-up?",
         "time",
         map(Answer, timed),
@@ -158,7 +158,7 @@ def _days(column: pd.Series, order: str | None) -> np.ndarray:
     return column.to_numpy()
 
 
-def _from_dates(frame: pd.DataFrame, choices: Choices, status: Status | None) -> FollowUp:
+def _from_dates(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
     assert choices.start
     columns = [name for name in (choices.start, choices.end, choices.event_date) if name]
     order = dates.date_order(frame, columns, choices.date_order)
@@ -226,7 +226,7 @@ def _cutoff(text: str, order: str | None) -> float:
     return dates.day_number(text, order, "The cut-off")
 
 
-def _require_both_ends(choices: Choices, end: np.ndarray, status: Status) -> None:
+def _require_both_ends(choices: Choices, end: np.ndarray, status: StatusColumn) -> None:
     lacking = _group_lacking(end, status)
     prompt = f"Column {quoted(str(choices.end))} is blank for most patients {lacking} the event. "
     if lacking == "with":

@@ -21,35 +21,36 @@ from consurv.cohort.endpoint.proposal import (
     require_one_endpoint,
 )
 from consurv.cohort.endpoint.repeats import find_patients, merge_rows, share_outcome
-from consurv.cohort.endpoint.status import Status, read_status
+from consurv.cohort.endpoint.status import StatusColumn, read_status
 from consurv.cohort.numerals import as_text, number_text, to_numbers
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Choices, Cohort, Endpoint, FlowStep, Reading
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.outcome import Outcome
+from consurv.questions import Question
 from consurv.words import listed, quoted
 
 _UNNAMED = "the event"
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class Patients:
     """The patients of a table, with every column still on them."""
 
     table: Table
     choices: Choices  # complete
-    outcome: Endpoint
+    endpoint: Endpoint
     frame: pd.DataFrame  # a row a patient
     rows: np.ndarray  # each patient's row of the table
-    time: np.ndarray
-    event: np.ndarray
+    outcome: Outcome
     other_event: np.ndarray
     disagreeing: set[str]  # columns on which a patient's rows differ
     left_out: dict[str, np.ndarray]  # reason -> rows of the table
     notes: tuple[str, ...]
 
 
-def select_patients(table: Table, choices: Choices) -> Selection:
+def select_patients(table: Table, choices: Choices) -> Patients:
     """Settle the outcome, or raise the `Question` that is still open."""
     proposal = propose(table, choices)
     named_by_user, choices = bool(choices.event), proposal.choices
@@ -62,7 +63,7 @@ def select_patients(table: Table, choices: Choices) -> Selection:
     require_one_endpoint(table, proposal, chosen)
 
     if choices.event_values and not choices.event:
-        raise InputError("An event value needs the status column that holds it (--event).")
+        raise Question("Which status column holds that event value?", "event")
     frame = share_outcome(frame, choices)
     status = None
     if choices.event:
@@ -80,19 +81,18 @@ def select_patients(table: Table, choices: Choices) -> Selection:
         )
     merged, disagreeing = merge_rows(frame, patients)
 
-    outcome, notes = _outcome(frame, proposal, follow_up, status)
+    endpoint, notes = _endpoint(frame, proposal, follow_up, status)
     in_table = np.flatnonzero(chosen)
     conditions = listed((f"{column} = {value}" for column, value in choices.where), "/")
     left_out = {f"Not {conditions}": np.flatnonzero(~chosen)}
     left_out |= {reason: in_table[rows] for reason, rows in patients.left_out.items()}
-    return Selection(
+    return Patients(
         table=table,
-        choices=replace(follow_up.choices, unit=outcome.unit),
-        outcome=outcome,
+        choices=replace(follow_up.choices, unit=endpoint.unit),
+        endpoint=endpoint,
         frame=merged,
         rows=in_table[patients.rows],
-        time=follow_up.time[patients.rows] + 0.0,
-        event=follow_up.event[patients.rows],
+        outcome=Outcome(follow_up.time + 0.0, follow_up.event.astype(np.int8)).take(patients.rows),
         other_event=follow_up.other_event[patients.rows],
         disagreeing=disagreeing,
         left_out={reason: rows for reason, rows in left_out.items() if len(rows)},
@@ -108,8 +108,8 @@ def _only_value(frame: pd.DataFrame, pattern: str | None) -> str:
     return ""
 
 
-def _outcome(
-    frame: pd.DataFrame, proposal: Proposal, follow_up: FollowUp, status: Status | None
+def _endpoint(
+    frame: pd.DataFrame, proposal: Proposal, follow_up: FollowUp, status: StatusColumn | None
 ) -> tuple[Endpoint, list[str]]:
     choices, convention = follow_up.choices, proposal.convention
     notes = []
@@ -158,13 +158,13 @@ def _outcome(
     return Endpoint(event_name, unit, definition, all_cause, others), notes
 
 
-def _usual_event(status: Status) -> bool:
+def _usual_event(status: StatusColumn) -> bool:
     """False where the user has chosen to count the living, say, as the event."""
     return not any(names.key(v).endswith(("alive", "living")) for v in status.event_values)
 
 
 def as_cohort(
-    selection: Selection,
+    patients: Patients,
     predictors: tuple[Predictor, ...],
     values: pd.DataFrame,
     descriptors: pd.DataFrame,
@@ -172,24 +172,23 @@ def as_cohort(
     notes: list[str],
     leaking: tuple[str, ...],
 ) -> Cohort:
-    """The selection as a cohort, once its predictors are settled."""
-    table, choices = selection.table, selection.choices
+    """The patients as a cohort, once their predictors are settled."""
+    table, choices = patients.table, patients.choices
     reading = Reading(
         file_name=table.file_name,
         sha256=table.sha256,
         rows=len(table.frame),
         choices=choices,
-        outcome=selection.endpoint,
+        endpoint=patients.endpoint,
         predictors=predictors,
         excluded=excluded,
-        flow=tuple(FlowStep(why, len(rows)) for why, rows in selection.left_out.items()),
-        notes=(*selection.notes, *notes),
+        flow=tuple(FlowStep(why, len(rows)) for why, rows in patients.left_out.items()),
+        notes=(*patients.notes, *notes),
         leaking=leaking,
     )
-    column = selection.frame[choices.id] if choices.id else None
-    ids = identifiers(column, selection.rows)
-    outcome = selection.time, selection.event, selection.other_event
-    return Cohort(reading, ids, *outcome, values, descriptors)
+    column = patients.frame[choices.id] if choices.id else None
+    ids = identifiers(column, patients.rows)
+    return Cohort(reading, ids, patients.outcome, patients.other_event, values, descriptors)
 
 
 def identifiers(column: pd.Series | None, rows: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ _MOST_SEARCHED = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Patients:
+class PatientRows:
     """Which rows became patients."""
 
     rows: np.ndarray  # each patient's row
@@ -44,7 +44,7 @@ def share_outcome(frame: pd.DataFrame, choices: Choices) -> pd.DataFrame:
     return shared
 
 
-def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> Patients:
+def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> PatientRows:
     """Give each patient the first of their rows that has a usable outcome."""
     time, id_column = follow_up.time, follow_up.choices.id
     person = np.arange(len(frame))
@@ -71,7 +71,7 @@ def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> Patients:
         NEGATIVE_TIME: time < 0,
         REPEATED: repeats,
     }
-    return Patients(rows, patient, {why: np.flatnonzero(out) for why, out in left_out.items()})
+    return PatientRows(rows, patient, {why: np.flatnonzero(out) for why, out in left_out.items()})
 
 
 def _which_rows(
@@ -91,13 +91,13 @@ def _which_rows(
         f"{counted(affected, 'patient')} in column {quoted(str(choices.id))} appear on several "
         "rows with different outcomes, and the model needs one row a patient. Which rows are to "
         "be kept? If they are start/stop intervals, reduce them to one row with baseline values; "
-        "if that column does not identify patients, choose another identifier or none (--no-id).",
+        "if that column does not identify patients, choose another identifier or none.",
         "where",
         answers,
     )
 
 
-def merge_rows(frame: pd.DataFrame, patients: Patients) -> tuple[pd.DataFrame, set[str]]:
+def merge_rows(frame: pd.DataFrame, patients: PatientRows) -> tuple[pd.DataFrame, set[str]]:
     """A row a patient with their first value in each column, and the columns that disagree."""
     if len(patients.rows) == len(frame):
         return frame.reset_index(drop=True), set()

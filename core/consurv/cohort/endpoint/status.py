@@ -28,7 +28,7 @@ _MOST_VALUES = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Status:
+class StatusColumn:
     """A status column, read."""
 
     known: np.ndarray
@@ -45,7 +45,7 @@ def read_status(
     codes: dict[str, str],
     convention: Convention | None,
     named_by_user: bool,
-) -> Status:
+) -> StatusColumn:
     """Read `column` with the `chosen` event values or, where there is no doubt, without."""
     name = str(column.name)
     text = as_text(column)
@@ -83,7 +83,7 @@ def read_status(
     if len(rest) == 1 and not _EVENT.fullmatch(_word(rest[0], codes)):
         others = []  # the only value left is the censoring
     deaths = bool(events) and all(DEATH.fullmatch(_word(level, codes)) for level in events)
-    return Status(
+    return StatusColumn(
         known=text.notna().to_numpy(),
         event=text.isin(events).to_numpy(),
         other_event=text.isin(others).to_numpy(),

@@ -1,0 +1,68 @@
+"""Reading a cohort, with the command's options as keywords."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from consurv.cohort.build import build_cohort
+from consurv.cohort.numerals import number_text
+from consurv.cohort.records import Choices, Cohort, keyword_of
+from consurv.cohort.table import Table, as_table
+from consurv.errors import InputError
+from consurv.words import quoted
+
+
+def read_cohort(
+    source: pd.DataFrame | str | Path | Table, choices: Choices | None = None, **options: Any
+) -> Cohort:
+    """Read a DataFrame or a file, with the same screening as the page.
+
+    `options` are the command's, such as `time="days", event="status", event_value=2`, and override
+    `choices`. What the data leave open raises a `Question`, which names the keyword that answers it.
+    """
+    choices = choices_of(choices, **options)
+    return build_cohort(as_table(source, choices.sheet), choices)
+
+
+def choices_of(base: Choices | None = None, /, **options: Any) -> Choices:
+    """The command's options as `Choices`. One that repeats takes a value or a list of them."""
+    known = {name: one for one in fields(Choices) for name in (one.name, keyword_of(one.name))}
+    given: dict[str, Any] = {}
+    for keyword, value in options.items():
+        if keyword not in known:
+            close = difflib.get_close_matches(keyword, known, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise InputError(f"A cohort has no option {quoted(keyword)}.{hint}")
+        field = known[keyword]
+        if value is None:
+            continue
+        if field.name == "where":
+            given["where"] = _conditions(value)
+        elif field.default == ():
+            given[field.name] = tuple(map(_text, _several(value)))
+        else:
+            given[field.name] = bool(value) if field.default is False else _text(value)
+    return replace(base or Choices(), **given)
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if pd.api.types.is_list_like(value) else [value]
+
+
+def _text(value: Any) -> str:
+    return number_text(value) if isinstance(value, float) else str(value)
+
+
+def _conditions(where: Any) -> tuple[tuple[str, str], ...]:
+    """From "column=value", a list of those or of pairs, or a mapping of columns to values."""
+    if isinstance(where, Mapping):
+        where = [(column, one) for column, values in where.items() for one in _several(values)]
+    pairs = [one.split("=", 1) if isinstance(one, str) else one for one in _several(where)]
+    for pair in pairs:
+        if len(pair) != 2:
+            raise InputError(f"Write the filter {quoted(str(pair[0]))} as COLUMN=VALUE.")
+    return tuple((str(column).strip(), _text(value).strip()) for column, value in pairs)
