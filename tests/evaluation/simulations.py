@@ -9,8 +9,8 @@ import numpy as np
 
 from consurv.curves import Curves
 from consurv.evaluation.comparison import compare
-from consurv.evaluation.recalibration import recalibrate
 from consurv.evaluation.scores import score_at
+from consurv.evaluation.small_cox import fit_small_cox
 from consurv.evaluation.splits import split_column
 from consurv.evaluation.subgroups import subgroup_curves
 
@@ -57,7 +57,7 @@ def held_out_cox(time, event, fold, x):
     survival = np.empty((len(time), len(GRID)), np.float32)
     for held_out in (fold == k for k in np.unique(fold)):
         t, e = time[~held_out], event[~held_out]
-        hazard = np.exp(x @ recalibrate(t, e, x[~held_out]).coefficients)
+        hazard = np.exp(x @ fit_small_cox(t, e, x[~held_out]).coefficients)
         jumps = 1 / ((t >= t[e, None]) @ hazard[~held_out])
         survival[held_out] = np.exp(-np.outer(hazard[held_out], (t[e] <= GRID[:, None]) @ jumps))
     return Curves(GRID, survival)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from consurv.curves import Curves, trapezoid_weights
-from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
-from consurv.observed import as_outcome
+from consurv.evaluation.censoring import Censoring, fit_censoring
+from consurv.outcome import Outcome
 
 GRID_POINTS = 101
 
@@ -26,11 +26,11 @@ class BrierTerms:
     def integrated(self) -> float:
         return float(self.scores @ time_shares(self.times))
 
-    def influence(self, time: np.ndarray, event: np.ndarray, censoring: Censoring) -> np.ndarray:
+    def influence(self, outcome: Outcome, censoring: Censoring) -> np.ndarray:
         """How far each patient moves the integrated score, through the weights too."""
-        size = len(time)
+        size = len(outcome)
         terms = np.r_[self.after_event / size, self.event_free_scores * time_shares(self.times)]
-        through_weights = censoring.influence(time, event, np.r_[time, self.times], terms)
+        through_weights = censoring.influence(outcome, np.r_[outcome.time, self.times], terms)
         return (self.after_event + self.before_event - self.integrated) / size + through_weights
 
 
@@ -39,44 +39,35 @@ def brier_times(horizon: float) -> np.ndarray:
 
 
 def brier_terms(
-    time: np.ndarray, event: np.ndarray, curves: Curves, times: np.ndarray, censoring: Censoring
+    outcome: Outcome, curves: Curves, times: np.ndarray, censoring: Censoring
 ) -> BrierTerms:
     shares = time_shares(times)
-    event_weight, free_weight = censoring.weight(time), censoring.weight(times)
-    by_time, by_patient = np.zeros((2, len(times))), np.empty((2, len(time)))
+    event_weight, free_weight = censoring.weight(outcome.time), censoring.weight(times)
+    by_time, by_patient = np.zeros((2, len(times))), np.empty((2, len(outcome)))
     for rows in curves.blocks():
-        survival = curves.take(rows).at(times).astype(float)
-        had_event, event_free = status_at(time[rows, None], event[rows, None], times)
-        after, before = survival**2 * had_event, (1 - survival) ** 2 * event_free
+        risk, status = curves.take(rows).risk(times), outcome.take(rows).status_at(times)
+        after = (1 - risk) ** 2 * status.event + risk**2 * status.competing
+        before = risk**2 * status.event_free
         by_time += event_weight[rows] @ after, before.sum(axis=0) * free_weight
         by_patient[:, rows] = after @ shares * event_weight[rows], before @ (shares * free_weight)
-    by_time /= len(time)
+    by_time /= len(outcome)
     return BrierTerms(times, by_time.sum(axis=0), by_time[1], *by_patient)
 
 
 def brier_over_time(
-    time: ArrayLike,
-    event: ArrayLike,
-    curves: Curves,
-    times: ArrayLike,
-    censoring: tuple[ArrayLike, ArrayLike] | None = None,
+    outcome: Outcome, curves: Curves, times: ArrayLike, censoring: Outcome | None = None
 ) -> np.ndarray:
-    """The Brier score at each time. `censoring` is another (time, event) to take weights from."""
-    time, event = as_outcome(time, event)
-    weights = fit_censoring(*(censoring or (time, event)))
-    return brier_terms(time, event, curves, np.array(times, float, ndmin=1), weights).scores
+    """The Brier score at each time. `censoring` is another outcome to take weights from."""
+    weights = fit_censoring(outcome if censoring is None else censoring)
+    return brier_terms(outcome, curves, np.array(times, float, ndmin=1), weights).scores
 
 
 def integrated_brier(
-    time: ArrayLike,
-    event: ArrayLike,
-    curves: Curves,
-    horizon: float,
-    censoring: tuple[ArrayLike, ArrayLike] | None = None,
+    outcome: Outcome, curves: Curves, horizon: float, censoring: Outcome | None = None
 ) -> float:
     """The Brier score averaged from 0 to the horizon. Lower is better."""
     times = brier_times(horizon)
-    return float(brier_over_time(time, event, curves, times, censoring) @ time_shares(times))
+    return float(brier_over_time(outcome, curves, times, censoring) @ time_shares(times))
 
 
 def time_shares(times: np.ndarray) -> np.ndarray:

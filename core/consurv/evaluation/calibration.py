@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from consurv.estimate import Z_95, Estimate, distance, with_interval
-from consurv.evaluation.recalibration import recalibrate
+from consurv.evaluation.small_cox import fit_small_cox
+from consurv.outcome import Outcome
 
 NO_FIT = "the predicted risks hardly vary, or separate the outcomes perfectly"
 CURVE_POINTS = 100
@@ -40,25 +41,23 @@ class SmoothCalibration:
 
 
 def calibration_slope(
-    time: np.ndarray, had_event: np.ndarray, risk: np.ndarray, fold: np.ndarray | None = None
+    outcome: Outcome, risk: np.ndarray, fold: np.ndarray | None = None
 ) -> Estimate:
     """Stratified by fold, since each fold's model has its own baseline."""
-    fit = recalibrate(time, had_event, _log_log(risk)[:, None], fold)
+    fit = fit_small_cox(outcome, _log_log(risk)[:, None], fold)
     if fit is None:
         return Estimate(reason=NO_FIT)
     slope, reach = fit.coefficients[0], Z_95 * np.sqrt(fit.covariance[0, 0])
     return with_interval(slope, slope - reach, slope + reach)
 
 
-def smooth_calibration(
-    time: np.ndarray, had_event: np.ndarray, risk: np.ndarray, seed: int = 0
-) -> SmoothCalibration:
+def smooth_calibration(outcome: Outcome, risk: np.ndarray, seed: int = 0) -> SmoothCalibration:
     """A three-knot spline, or a straight line where the risks take too few values for one."""
     x = _log_log(risk)
     knots = np.quantile(x, [0.1, 0.5, 0.9])
     spline = [partial(_spline, knots=knots)] if np.diff(knots).min() > 0 else []
     for basis in (*spline, partial(np.expand_dims, axis=1)):
-        if fit := recalibrate(time, had_event, basis(x)):
+        if fit := fit_small_cox(outcome, basis(x)):
             break
     else:
         return SmoothCalibration.missing(NO_FIT)

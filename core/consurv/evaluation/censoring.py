@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.observed import kaplan_meier
+from consurv.observed import observed_risk
+from consurv.outcome import Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,31 +23,21 @@ class Censoring:
         weights = np.divide(1, followed, out=np.zeros_like(followed), where=followed > 0)
         return weights[np.searchsorted(self.times, np.asarray(times, float))]
 
-    def influence(
-        self, time: np.ndarray, event: np.ndarray, weighted_at: np.ndarray, terms: np.ndarray
-    ) -> np.ndarray:
+    def influence(self, outcome: Outcome, weighted_at: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """How far each patient moves a sum of weighted `terms` by changing the weights.
 
-        Each term holds `weight(weighted_at)`. `time` and `event` are those that gave this curve.
+        Each term holds `weight(weighted_at)`. `outcome` is the one that gave this curve.
         """
         size = len(self.times)
         by_time = np.bincount(np.searchsorted(self.times, weighted_at), terms, size + 1)
         later = np.cumsum(by_time[::-1])[::-1][1:] / self.exposed
         expected = np.r_[0.0, np.cumsum(later * self.hazard)]
-        row = np.searchsorted(self.times, time)
-        return np.where(event, 0.0, np.append(later, 0.0)[row]) - expected[row + ~event]
+        row, lost = np.searchsorted(self.times, outcome.time), outcome.censored
+        return lost * np.append(later, 0.0)[row] - expected[row + lost]
 
 
-def fit_censoring(time: ArrayLike, event: ArrayLike) -> Censoring:
-    curve = kaplan_meier(time, event)
+def fit_censoring(outcome: Outcome) -> Censoring:
+    curve = observed_risk(outcome.first_event())
     rows = curve.censored > 0
     exposed = (curve.at_risk - curve.events)[rows]
     return Censoring(curve.times[rows], exposed, curve.censored[rows] / exposed)
-
-
-def status_at(
-    time: np.ndarray, event: np.ndarray, horizon: float | np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Who had the event by the horizon, and who is known to be event-free there."""
-    had_event = event & (time <= horizon)
-    return had_event, (time >= horizon) & ~had_event

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from consurv.curves import Curves
 from consurv.estimate import Estimate, distance, proportion
 from consurv.evaluation.bootstrap import Bootstrap, draw_bootstrap
 from consurv.evaluation.brier import brier_terms, brier_times, time_shares
@@ -15,8 +13,10 @@ from consurv.evaluation.censoring import Censoring, fit_censoring
 from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
 from consurv.evaluation.d_calibration import BINS, bin_shares, ddc, uniformity_p
 from consurv.evaluation.measures import COMPARISON_MEASURES
+from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.verdict import Verdict, judge, paired_interval
-from consurv.observed import as_outcome, kaplan_meier
+from consurv.observed import observed_risk
+from consurv.outcome import Outcome
 
 MIN_EVENTS = 5
 MIN_FOR_HISTOGRAM = 2 * BINS
@@ -25,7 +25,7 @@ MIN_FOR_HISTOGRAM = 2 * BINS
 @dataclass(frozen=True)
 class MethodScores:
     name: str
-    c_index: Estimate  # Harrell's, of the restricted mean survival up to the horizon
+    c_index: Estimate  # Harrell's, of the time lost up to the horizon
     ibs: Estimate
     ddc: Estimate
     d_calibration_p: Estimate  # a test, so it has no interval
@@ -59,10 +59,7 @@ def verdict_text(comparison: Comparison) -> str:
 
 
 def compare(
-    time: ArrayLike,
-    event: ArrayLike,
-    fold: ArrayLike | None,
-    curves: Mapping[str, Curves],
+    predictions: Mapping[str, Predictions],
     horizon: float,
     seed: int = 0,
     main: str = "ConSurv",
@@ -70,17 +67,15 @@ def compare(
 ) -> Comparison:
     """Score every method, and judge `main` against the better reference on each measure.
 
-    A method's figures do not depend on which others are given. `curves` is read one method at
+    A method's figures do not depend on which others are given. `predictions` is read one method at
     a time, so it may be a mapping that loads them on demand.
     """
-    time, event = as_outcome(time, event)
-    cohort = _Cohort(
-        time, event, fold, horizon, fit_censoring(time, event), draw_bootstrap(len(time), seed)
-    )
-    scored = {name: cohort.score(name, curves[name]) for name in curves}
+    outcome = next(iter(predictions.values())).outcome
+    cohort = _Cohort(outcome, horizon, fit_censoring(outcome), draw_bootstrap(len(outcome), seed))
+    scored = {name: cohort.score(name, own) for name, own in predictions.items()}
     times = brier_times(horizon)
-    survival = kaplan_meier(time, event).at(times)
-    null_brier = survival * (1 - survival)
+    observed = observed_risk(outcome).at(times)
+    null_brier = observed * (1 - observed)
     return Comparison(
         horizon=float(horizon),
         methods=tuple(method.scores for method in scored.values()),
@@ -100,18 +95,16 @@ class _Scored:
 
 @dataclass(frozen=True, eq=False)
 class _Cohort:
-    time: np.ndarray
-    event: np.ndarray
-    fold: ArrayLike | None
+    outcome: Outcome
     horizon: float
     censoring: Censoring
     bootstrap: Bootstrap
 
-    def score(self, name: str, curves: Curves) -> _Scored:
-        time, event, reason = self.time, self.event, None
-        if event.sum() < MIN_EVENTS:
-            reason = f"too few events ({event.sum()}; {MIN_EVENTS} are needed)"
-        elif not np.isfinite(curves.survival.sum()):
+    def score(self, name: str, predictions: Predictions) -> _Scored:
+        outcome, curves, fold, reason = self.outcome, predictions.curves, predictions.fold, None
+        if outcome.events < MIN_EVENTS:
+            reason = f"too few events ({outcome.events}; {MIN_EVENTS} are needed)"
+        elif not np.isfinite(curves.incidence.sum()):
             reason = f"{name} gave no usable prediction for some patients"
         if reason:
             unknown = Estimate(reason=reason)
@@ -119,27 +112,27 @@ class _Cohort:
 
         resampled = {}
         c_index = Estimate(reason=NO_PAIRS)
-        pairs = count_pairs(time, event, -curves.restricted_mean(self.horizon), self.fold)
+        pairs = count_pairs(outcome, curves.time_lost(self.horizon), fold)
         if pairs.total > 0:
             resampled["c_index"] = self.bootstrap.sums(np.add(*pairs.influence()))
-            c_index = concordance_estimate(pairs.concordance, resampled["c_index"].std(), self.fold)
+            c_index = concordance_estimate(pairs.concordance, resampled["c_index"].std(), fold)
 
         brier: tuple[float, ...] = ()
         if self.censoring.weight(self.horizon) == 0:
             ibs = Estimate(reason="nobody was followed to the horizon")
-        elif not np.any(event & (time <= self.horizon)):
+        elif not outcome.status_at(self.horizon).event.any():
             ibs = Estimate(reason="there are no events by the horizon")
         else:
-            terms = brier_terms(time, event, curves, brier_times(self.horizon), self.censoring)
-            resampled["ibs"] = self.bootstrap.sums(terms.influence(time, event, self.censoring))
+            terms = brier_terms(outcome, curves, brier_times(self.horizon), self.censoring)
+            resampled["ibs"] = self.bootstrap.sums(terms.influence(outcome, self.censoring))
             ibs = proportion(terms.integrated, resampled["ibs"].std())
             brier = tuple(terms.scores.tolist())
 
-        scores = MethodScores(name, c_index, ibs, *self._d_calibration(curves), brier)
+        scores = MethodScores(name, c_index, ibs, *self._d_calibration(predictions), brier)
         return _Scored(scores, resampled)
 
-    def _d_calibration(self, curves: Curves) -> tuple[Estimate, Estimate, tuple[float, ...]]:
-        shares = bin_shares(curves.at_own(self.time), self.event)
+    def _d_calibration(self, own: Predictions) -> tuple[Estimate, Estimate, tuple[float, ...]]:
+        shares = bin_shares(own.curves.event_free_at_own(own.outcome.time), ~own.outcome.censored)
         histogram = shares.mean(axis=0)
         divergence = p_value = Estimate(reason=f"it takes at least {MIN_FOR_HISTOGRAM} patients")
         if len(shares) >= MIN_FOR_HISTOGRAM:

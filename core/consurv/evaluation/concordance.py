@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from consurv.estimate import Estimate, proportion
-from consurv.observed import as_outcome
+from consurv.outcome import Outcome
 
 NO_PAIRS = "no two patients can be compared: none had the event while another was followed"
 
@@ -40,11 +40,9 @@ class Pairs:
         )
 
 
-def harrell_c(
-    time: ArrayLike, event: ArrayLike, risk: ArrayLike, fold: ArrayLike | None = None
-) -> float:
+def harrell_c(outcome: Outcome, risk: ArrayLike, fold: ArrayLike | None = None) -> float:
     """Harrell's C, over pairs within a fold. Higher risk is worse. NaN if no pair counts."""
-    _, ranks, is_event, _, tie_end, _, fold_end = _line_up(time, event, risk, fold)
+    _, ranks, is_event, _, tie_end, _, fold_end = _line_up(outcome, risk, fold)
     start, stop = tie_end[is_event], fold_end[is_event]
     total = (stop - start).sum()
     if total == 0:
@@ -53,16 +51,13 @@ def harrell_c(
 
 
 def count_pairs(
-    time: ArrayLike,
-    event: ArrayLike,
+    outcome: Outcome,
     risk: ArrayLike,
     fold: ArrayLike | None = None,
     weight: np.ndarray | None = None,
 ) -> Pairs:
     """The pairs behind a concordance. A pair has the `weight` of its patient with the event."""
-    order, ranks, is_event, tie_start, tie_end, fold_start, fold_end = _line_up(
-        time, event, risk, fold
-    )
+    order, ranks, is_event, tie_start, tie_end, fold_start, fold_end = _line_up(outcome, risk, fold)
     weights = is_event * (1.0 if weight is None else weight[order])
     counts = np.zeros((4, len(order)))
     start, stop = tie_end[is_event], fold_end[is_event]
@@ -88,11 +83,9 @@ def concordance_estimate(value: float, error: float, fold: ArrayLike | None) -> 
     return proportion(value, error)
 
 
-def _line_up(
-    time: ArrayLike, event: ArrayLike, risk: ArrayLike, fold: ArrayLike | None
-) -> tuple[np.ndarray, ...]:
+def _line_up(outcome: Outcome, risk: ArrayLike, fold: ArrayLike | None) -> tuple[np.ndarray, ...]:
     """Sort by fold, time and events first; find where each patient's tie and fold lie."""
-    time, event = as_outcome(time, event)
+    time, event = outcome.time, outcome.event
     folds = np.zeros(len(time), np.int8) if fold is None else np.asarray(fold)
     order = np.lexsort((~event, time, folds))
     time, event, folds = time[order], event[order], folds[order]

@@ -6,10 +6,9 @@ If the curves are right, each patient's predicted survival at their event time i
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from consurv.curves import Curves
-from consurv.observed import as_outcome
+from consurv.outcome import Outcome
 
 BINS = 10
 
@@ -23,15 +22,14 @@ class DCalibration:
     ddc_censored_only: float  # as in the ConSurv paper's tables; NaN without censoring
 
 
-def d_calibration(time: ArrayLike, event: ArrayLike, curves: Curves) -> DCalibration:
-    time, event = as_outcome(time, event)
-    survival = curves.at_own(time)
+def d_calibration(outcome: Outcome, curves: Curves) -> DCalibration:
+    survival, event = curves.event_free_at_own(outcome.time), ~outcome.censored
     histogram = bin_shares(survival, event).mean(axis=0)
     events_only, censored_only = (
         float(ddc(np.bincount(_bin(part), minlength=BINS) / len(part))) if len(part) else np.nan
         for part in (survival[event], survival[~event])
     )
-    p_value = uniformity_p(histogram, len(time))
+    p_value = uniformity_p(histogram, len(outcome))
     return DCalibration(histogram, p_value, float(ddc(histogram)), events_only, censored_only)
 
 

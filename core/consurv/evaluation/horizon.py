@@ -4,10 +4,9 @@ import math
 from decimal import ROUND_DOWN, Context
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from consurv.errors import InputError
-from consurv.observed import as_outcome
+from consurv.outcome import Outcome
 from consurv.words import PER_YEAR
 
 MIN_AT_RISK = 10
@@ -26,18 +25,14 @@ def enough_at_risk(patients: int) -> int:
     return min(MIN_AT_RISK, math.ceil(patients / 5))
 
 
-def latest_horizon(time: ArrayLike, event: ArrayLike | None = None) -> float:
+def latest_horizon(outcome: Outcome) -> float:
     """The last time at which enough patients remain at risk, however their follow-up ended."""
-    time = np.asarray(time, float)
-    return _last_with(time, enough_at_risk(len(time)))
+    return _last_with(outcome.time, enough_at_risk(len(outcome)))
 
 
-def check_horizon(
-    time: ArrayLike, event: ArrayLike, horizon: float, unit: str | None = None
-) -> None:
+def check_horizon(outcome: Outcome, horizon: float, unit: str | None = None) -> None:
     """Refuse a horizon that the follow-up cannot support, naming the latest one that it can."""
-    time = np.asarray(time, float)
-    latest = latest_horizon(time, event)
+    latest = latest_horizon(outcome)
     if 0 < horizon <= latest:
         return
     if latest <= 0:
@@ -48,26 +43,25 @@ def check_horizon(
         raise InputError(f"The horizon must be a time above 0, not {horizon:g}. {remedy}")
     raise InputError(
         f"The follow-up does not support a horizon of {horizon:.10g}{suffix}: "
-        f"{np.count_nonzero(time >= horizon)} of {len(time):,} patients remain at risk then, and "
-        f"at least {enough_at_risk(len(time))} are needed. {remedy}"
+        f"{outcome.at_risk(horizon)} of {len(outcome):,} patients remain at risk then, and "
+        f"at least {enough_at_risk(len(outcome))} are needed. {remedy}"
     )
 
 
-def default_horizon(time: ArrayLike, event: ArrayLike, unit: str | None = None) -> float:
+def default_horizon(outcome: Outcome, unit: str | None = None) -> float:
     """A round, well supported time: 5 years if possible, later if few events come that early."""
-    time, event = as_outcome(time, event)
-    latest = latest_horizon(time, event)
-    check_horizon(time, event, latest, unit)
+    latest = latest_horizon(outcome)
+    check_horizon(outcome, latest, unit)
     # Without a unit no time is natural, so nothing is gained by reaching far.
     share = 0.1 if unit in PER_YEAR else 0.25
-    limit = min(latest, _last_with(time, math.ceil(share * len(time)))) or latest
+    limit = min(latest, _last_with(outcome.time, math.ceil(share * len(outcome)))) or latest
     natural = [t for t in _natural_times(unit) if t <= limit]
     candidates = natural or [_round_time_below(limit)]
     preferred = max((t for t in natural if t <= 5 * PER_YEAR[unit or ""]), default=0)
     for horizon in (t for t in candidates if t >= preferred):
-        if np.count_nonzero(event & (time <= horizon)) >= event.sum() / 5:
+        if outcome.status_at(horizon).event.sum() >= outcome.events / 5:
             return float(horizon)
-    if np.any(event & (time <= candidates[-1])):
+    if outcome.status_at(candidates[-1]).event.any():
         return float(candidates[-1])
     return _round_down(latest, 2)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consurv.evaluation.censoring import status_at
+from consurv.outcome import Outcome
 
 THRESHOLDS = tuple(percent / 100 for percent in range(1, 100))
 
@@ -23,17 +23,13 @@ class DecisionCurve:
 
 
 def decision_curve(
-    time: np.ndarray,
-    event: np.ndarray,
-    risk: np.ndarray,
-    horizon: float,
-    thresholds: Sequence[float] = THRESHOLDS,
+    outcome: Outcome, risk: np.ndarray, horizon: float, thresholds: Sequence[float] = THRESHOLDS
 ) -> DecisionCurve:
     """Treat those whose risk is above the threshold; their Kaplan-Meier risk gives the benefit."""
-    thresholds, patients = sorted(thresholds), len(time)
-    order = np.lexsort((~event, time))
-    had_event, event_free = status_at(time[order], event[order], horizon)
-    risk = risk[order]
+    thresholds, patients = sorted(thresholds), len(outcome)
+    order = np.lexsort((outcome.censored, outcome.time))
+    status = outcome.take(order).status_at(horizon)
+    risk, had_event, event_free = risk[order], status.event, status.event_free
     overall = _observed_risk(had_event, event_free)
     model: list[float | None] = []
     for threshold in thresholds:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from consurv.curves import Curves
 from consurv.errors import InputError
 from consurv.estimate import Estimate, proportion, ratio, standard_error
 from consurv.evaluation.calibration import (
@@ -13,11 +14,12 @@ from consurv.evaluation.calibration import (
     calibration_slope,
     smooth_calibration,
 )
-from consurv.evaluation.censoring import Censoring, fit_censoring, status_at
+from consurv.evaluation.censoring import Censoring, fit_censoring
 from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
-from consurv.observed import as_outcome
+from consurv.evaluation.predictions import Predictions
+from consurv.outcome import Outcome
 
 MIN_PATIENTS = 5  # with the event, and without it: below this no interval can be trusted
 HISTOGRAM_BINS = 50
@@ -67,10 +69,17 @@ def score_at(
     Give `fold` for cross-validated risks. A group too small or too briefly followed for a
     measure gets a reason; `check_horizon` is the call that refuses a horizon outright.
     """
-    time, event = as_outcome(time, event)
-    risk = _as_risks(risk, len(time))
-    folds = None if fold is None else np.asarray(fold)
-    cohort = _Cohort.at(time, event, horizon)
+    outcome = Outcome.of(time, event)
+    curves = Curves.of_risk(_as_risks(risk, len(outcome)), horizon)
+    return score(
+        Predictions(outcome, curves, None if fold is None else np.asarray(fold)), horizon, seed
+    )
+
+
+def score(predictions: Predictions, horizon: float, seed: int = 0) -> HorizonScores:
+    outcome, risk, folds = predictions.outcome, predictions.risk(horizon), predictions.fold
+    cohort = _Cohort.at(outcome, horizon)
+    by_horizon = Outcome(outcome.time, cohort.had_event.astype(np.int8))
     events, event_free = int(cohort.had_event.sum()), int(cohort.event_free.sum())
     observed, observed_influence = cohort.weighted_mean(1.0, 0.0)
 
@@ -80,18 +89,18 @@ def score_at(
     if event_free < MIN_PATIENTS:
         few_free = f"too few patients followed to the horizon ({event_free})"
         # Few survivors are no obstacle where nearly all had the event, or nobody was lost.
-        if observed < 0.95 and (events + event_free < len(time) or len(time) == 0):
+        if observed < 0.95 and (events + event_free < len(outcome) or len(outcome) == 0):
             unsupported = few_free
 
     harrell_c = slope = Estimate(reason=few_events)
     if not few_events:
-        harrell_c = cohort.concordance(time, risk, folds, weight_power=0)
-        slope = calibration_slope(time, cohort.had_event, risk, folds)
+        harrell_c = cohort.concordance(outcome.time, risk, folds, weight_power=0)
+        slope = calibration_slope(by_horizon, risk, folds)
     if reason := few_events or unsupported:
         uno_c, smooth = Estimate(reason=reason), SmoothCalibration.missing(reason)
     else:
-        uno_c = cohort.concordance(time, risk, folds, weight_power=2)
-        smooth = smooth_calibration(time, cohort.had_event, risk, seed)
+        uno_c = cohort.concordance(outcome.time, risk, folds, weight_power=2)
+        smooth = smooth_calibration(by_horizon, risk, seed)
     reason = few_events or few_free
     auc = Estimate(reason=reason) if reason else cohort.auc(risk, folds)
     overall = observed_expected = brier = ipa = Estimate(reason=unsupported)
@@ -107,7 +116,7 @@ def score_at(
     counts, edges = np.histogram(risk, HISTOGRAM_BINS, (0, 1))
     return HorizonScores(
         horizon=float(horizon),
-        patients=len(time),
+        patients=len(outcome),
         events=events,
         event_free=event_free,
         observed=overall,
@@ -123,7 +132,7 @@ def score_at(
         brier=brier,
         ipa=ipa,
         calibration=smooth.curve,
-        decision=None if unsupported else decision_curve(time, event, risk, horizon),
+        decision=None if unsupported else decision_curve(outcome, risk, horizon),
         risk_edges=tuple(edges.tolist()),
         risk_counts=tuple(counts.tolist()),
     )
@@ -133,8 +142,7 @@ def score_at(
 class _Cohort:
     """The outcome as seen at the horizon. Patients censored before it have a weight of 0."""
 
-    time: np.ndarray
-    event: np.ndarray
+    outcome: Outcome
     had_event: np.ndarray
     event_free: np.ndarray
     censoring: Censoring
@@ -142,15 +150,15 @@ class _Cohort:
     weight: np.ndarray
 
     @staticmethod
-    def at(time: np.ndarray, event: np.ndarray, horizon: float) -> "_Cohort":
-        had_event, event_free = status_at(time, event, horizon)
-        censoring, known_at = fit_censoring(time, event), np.minimum(time, horizon)
-        weight = censoring.weight(known_at) * (had_event | event_free)
-        return _Cohort(time, event, had_event, event_free, censoring, known_at, weight)
+    def at(outcome: Outcome, horizon: float) -> "_Cohort":
+        status = outcome.status_at(horizon)
+        censoring, known_at = fit_censoring(outcome), np.minimum(outcome.time, horizon)
+        weight = censoring.weight(known_at) * (status.event | status.event_free)
+        return _Cohort(outcome, status.event, status.event_free, censoring, known_at, weight)
 
     def weighted_mean(self, if_event: ArrayLike, if_free: ArrayLike) -> tuple[float, np.ndarray]:
         """A mean over the whole cohort, and each patient's influence on it."""
-        size = max(len(self.time), 1)
+        size = max(len(self.outcome), 1)
         terms = self.weight * np.where(self.had_event, if_event, if_free) / size
         mean = float(terms.sum())
         return mean, terms - mean / size + self._through_weights(terms)
@@ -159,7 +167,9 @@ class _Cohort:
         self, order: np.ndarray, risk: np.ndarray, fold: np.ndarray | None, weight_power: int
     ) -> Estimate:
         """Of the risks with `order`; a pair has its event's censoring weight to this power."""
-        pairs = count_pairs(order, self.had_event, risk, fold, self.weight**weight_power)
+        pairs = count_pairs(
+            Outcome(order, self.had_event.astype(np.int8)), risk, fold, self.weight**weight_power
+        )
         if pairs.total == 0:
             return Estimate(reason=NO_PAIRS)
         first, second = pairs.influence()
@@ -172,7 +182,7 @@ class _Cohort:
         return self.concordance(stage, risk, fold, weight_power=1)
 
     def _through_weights(self, terms: np.ndarray) -> np.ndarray:
-        return self.censoring.influence(self.time, self.event, self.known_at, terms)
+        return self.censoring.influence(self.outcome, self.known_at, terms)
 
 
 def _observed_expected(observed: float, influence: np.ndarray, risk: np.ndarray) -> Estimate:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 
-import numpy as np
-
 from consurv.cohort.columns import split_names
 from consurv.cohort.records import Cohort
 from consurv.evaluation.horizon import check_horizon
-from consurv.evaluation.scores import HorizonScores, score_at
+from consurv.evaluation.predictions import Predictions
+from consurv.evaluation.scores import HorizonScores, score
 from consurv.evaluation.splits import Split
 from consurv.study.records import Study
 
@@ -26,29 +25,16 @@ def held_out_scores(study: Study, horizon: float) -> dict[str, HorizonScores]:
     if horizon == study.horizon:
         return study.scores
     cohort, seed = study.cohort, study.settings.seed
-    check_horizon(cohort.time, cohort.event, horizon, cohort.reading.endpoint.unit)
-    return {
-        name: score_at(
-            cohort.time, cohort.event, study.held_out_risk(horizon, name), horizon, study.fold, seed
-        )
-        for name in study.scores
-    }
+    check_horizon(cohort.outcome, horizon, cohort.reading.endpoint.unit)
+    return {name: score(study.held_out(name, horizon), horizon, seed) for name in study.scores}
 
 
 def scores_by_group(
-    time: np.ndarray,
-    event: np.ndarray,
-    risk: np.ndarray,
-    horizon: float,
-    split: Split,
-    fold: np.ndarray | None = None,
+    predictions: Predictions, horizon: float, split: Split
 ) -> dict[str, HorizonScores]:
     """Each group on its own, with its own censoring weights."""
     return {
-        label: score_at(
-            time[mask], event[mask], risk[mask], horizon, None if fold is None else fold[mask]
-        )
-        for label, mask in split.members().items()
+        label: score(predictions.take(mask), horizon) for label, mask in split.members().items()
     }
 
 

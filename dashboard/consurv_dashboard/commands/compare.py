@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Run every method on the same folds of the cohort in FILE, and compare them."""
     from consurv.evaluation.comparison import verdict_text
-    from consurv.present.cohort import caveats, read_back
+    from consurv.present.cohort import read_back
     from consurv.present.methods import method_table
     from consurv.study import run
     from consurv.words import duration
@@ -45,6 +45,7 @@ def command(
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
     results, failures = run.run_methods(folds, names, run.Reporter(progress_printer()), 0, 1)
     comparison = run.compare_methods(folds, results)
+    notices = [notice.text for notice in cohort.notices]
     if as_json:
         methods = [
             {
@@ -60,7 +61,7 @@ def command(
             "methods": methods,
             "failures": failures,
             "verdict": verdict_text(comparison),
-            "caveats": caveats(cohort.reading),
+            "caveats": notices,
         }
         click.echo(json.dumps(summary, indent=2))
         return
@@ -70,6 +71,6 @@ def command(
         f"Held out, with 95% intervals. Horizon: {horizon}.",
         method_table(comparison, results, short=True).to_string(index=False),
         *(f"{name} failed: {reason}" for name, reason in failures.items()),
-        *caveats(cohort.reading),
+        *notices,
     ]
     click.echo("\n\n".join(filter(None, lines)))

@@ -7,7 +7,6 @@ from consurv.errors import InputError
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
-from consurv.present.cohort import caveats
 from consurv.present.escaping import markdown
 from consurv.present.scores import on_average
 from consurv.study import performance
@@ -30,9 +29,8 @@ def scores_at(study_key: str, horizon: float, _study: Study) -> Scores:
 
 @st.cache_resource(max_entries=64, show_spinner="Measuring…")
 def group_scores(study_key: str, horizon: float, column: str, method: str, _study: Study) -> Scores:
-    cohort, risk = _study.cohort, _study.held_out_risk(horizon, method)
-    split = split_column(column_of(cohort, column))
-    return performance.scores_by_group(cohort.time, cohort.event, risk, horizon, split, _study.fold)
+    split = split_column(column_of(_study.cohort, column))
+    return performance.scores_by_group(_study.held_out(method, horizon), horizon, split)
 
 
 def show_verdict(study: Study) -> None:
@@ -47,7 +45,7 @@ def show_verdict(study: Study) -> None:
         "Each verdict sets ConSurv against the better of two Cox models, with straight or curved "
         "(spline) effects. Every patient is predicted by a model that never saw them."
     )
-    show_notices(caveats(study.cohort.reading))
+    show_notices(study.notices)
 
 
 def ask_horizon(study: Study) -> tuple[Scores, str] | None:

@@ -8,6 +8,7 @@ import streamlit as st
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
+from consurv.notices import Notice
 from consurv.plots.calibration import calibration_figure, decision_figure, group_figure
 from consurv.present import scores as score_tables
 from consurv.present.escaping import markdown
@@ -67,9 +68,8 @@ def show_plots(models: Mapping[str, HorizonScores], when: str, name: str) -> Non
 
 def show_groups(groups: Mapping[str, HorizonScores], name: str, model: str = MAIN) -> None:
     """One column's groups: what stands out, the forest plot and the table."""
-    wrong = misjudged(groups)
-    if wrong:
-        show_notices([score_tables.misjudged_text(wrong, model)])
+    if wrong := misjudged(groups):
+        show_notices([Notice("misjudged group", score_tables.misjudged_text(wrong, model))])
     show_figure(group_figure(groups), name)
     show_wrapped(
         score_tables.group_table(groups), name, score_tables.measure_numbers(groups, "group")

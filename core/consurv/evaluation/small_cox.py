@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consurv.outcome import Outcome
+
 MAX_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Recalibration:
+class SmallCox:
     """The baseline is the cumulative hazard over the whole follow-up, at x = `centre`."""
 
     centre: np.ndarray
@@ -28,13 +30,13 @@ class Recalibration:
         return np.column_stack([np.full(len(x), np.sqrt(self.baseline_variance)), slopes])
 
 
-def recalibrate(
-    time: np.ndarray, event: np.ndarray, x: np.ndarray, strata: np.ndarray | None = None
-) -> Recalibration | None:
+def fit_small_cox(
+    outcome: Outcome, x: np.ndarray, strata: np.ndarray | None = None
+) -> SmallCox | None:
     """Fit by Newton's method. None where x is constant or collinear, or separates the outcomes."""
-    centre = x.mean(axis=0)
+    centre, event = x.mean(axis=0), outcome.event
     groups = [slice(None)] if strata is None else [strata == s for s in np.unique(strata)]
-    parts = [_Stratum.of(time[g], event[g], x[g] - centre) for g in groups if event[g].any()]
+    parts = [_Stratum.of(outcome.take(g), x[g] - centre) for g in groups if event[g].any()]
     if not parts:
         return None
     coefficients, step, best = np.zeros(x.shape[1]), np.zeros(x.shape[1]), -np.inf
@@ -55,9 +57,7 @@ def recalibrate(
             jumps = 1 / np.concatenate([size for size, _ in sums])
             mean = np.concatenate([mean for _, mean in sums], axis=1) @ jumps / jumps.sum()
             variance = float(((jumps / jumps.sum()) ** 2).sum())
-            return Recalibration(
-                centre, coefficients, covariance, jumps.sum(), variance, centre + mean
-            )
+            return SmallCox(centre, coefficients, covariance, jumps.sum(), variance, centre + mean)
     return None
 
 
@@ -72,7 +72,8 @@ class _Stratum:
     gone: np.ndarray  # Efron's share of the tied events that has already left
 
     @staticmethod
-    def of(time: np.ndarray, event: np.ndarray, x: np.ndarray) -> "_Stratum":
+    def of(outcome: Outcome, x: np.ndarray) -> "_Stratum":
+        time, event = outcome.time, outcome.event
         order = np.lexsort((event, -time))
         events = np.flatnonzero(event[order])
         _, first, ties = np.unique(-time[order][events], return_index=True, return_counts=True)
