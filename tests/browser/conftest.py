@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import CONSURV, PATIENCE, Dashboard, launch_chromium, settle
+from tests.browser.driving import PATIENCE, Dashboard, launch_chromium, settle
 from tests.simulate import clinical_cohort
 
 
@@ -24,6 +23,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def dashboard(tmp_path_factory):
+    """One server for all tests, each a new visitor. Start another only to stop it."""
     with Dashboard(tmp_path_factory.mktemp("dashboard")) as running:
         yield running
 
@@ -61,27 +61,9 @@ def cohort_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def study_folder(tmp_path_factory, cohort_file):
-    """A study of `cohort_file`, trained once. Copy it before changing it."""
-    folder = tmp_path_factory.mktemp("trained")
-    subprocess.run(
-        [
-            *(*CONSURV, "train", cohort_file),
-            *(
-                "--time",
-                "months",
-                "--event",
-                "death",
-                "--unit",
-                "months",
-                "--out",
-                folder / "study",
-            ),
-        ],
-        env=os.environ | {"CONSURV_HOME": str(folder / "home")},
-        check=True,
-    )
-    return folder / "study"
+def study_folder(trained_study_folder):
+    """A study of `cohort_file`. Copy it before changing it."""
+    return trained_study_folder
 
 
 @pytest.fixture

@@ -16,12 +16,36 @@ from consurv_dashboard.workspace import library
 
 PATIENCE = 120_000  # milliseconds
 CONSURV = (sys.executable, "-m", "consurv_dashboard")
+# The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.
+# It starts a worker only for a job: most tests have none, and a warm one is costly.
+_WATCHED = """
+import sys
+from streamlit import net_util
+
+def refuse(what):
+    print("OUTSIDE REQUEST", what, flush=True)
+    raise OSError
+
+def audit(event, args):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
+        target = args[0] if event == "socket.getaddrinfo" else args[1][0]
+        if target not in ("127.0.0.1", "localhost"):
+            refuse(target)
+
+net_util.get_external_ip = net_util.get_internal_ip = lambda: refuse("address look-up")
+sys.addaudithook(audit)
+from consurv_dashboard.cli import main
+from consurv_dashboard.workspace.jobs import Queue
+Queue.stand_by = lambda queue: None
+main()
+"""
+WATCHED = (sys.executable, "-c", _WATCHED)
 
 
 class Dashboard:
     """`consurv --no-browser` with its data folder and log under `folder`; a context manager."""
 
-    def __init__(self, folder, *arguments, command=CONSURV, **environment):
+    def __init__(self, folder, *arguments, command=WATCHED, **environment):
         self.folder = Path(folder)
         self.home, self.log = self.folder / "home", self.folder / "server.log"
         with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -47,6 +71,7 @@ class Dashboard:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+        assert "OUTSIDE REQUEST" not in self.log.read_text()
 
     @property
     def owner_url(self):
@@ -56,7 +81,7 @@ class Dashboard:
         return f"{self.url}/?link={entry.link}"
 
     def library(self):
-        """Inside this context, `consurv.study.library` works on this dashboard's data folder."""
+        """Inside this context, `library` works on this dashboard's data folder."""
         return mock.patch.dict(os.environ, CONSURV_HOME=str(self.home))
 
     def add_study(self, study_folder, name="simulated"):

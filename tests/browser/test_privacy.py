@@ -2,7 +2,6 @@
 
 import http.client
 import socket
-import sys
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -16,47 +15,17 @@ from websockets.sync.client import connect
 from consurv.present.spreadsheets import csv_bytes
 from tests.browser.driving import Dashboard, go_to, main_text, settle
 
-# The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.
-WATCHED = """
-import sys
-from streamlit import net_util
-
-def refuse(what):
-    print("OUTSIDE REQUEST", what, flush=True)
-    raise OSError
-
-def audit(event, args):
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
-        target = args[0] if event == "socket.getaddrinfo" else args[1][0]
-        if target not in ("127.0.0.1", "localhost"):
-            refuse(target)
-
-net_util.get_external_ip = net_util.get_internal_ip = lambda: refuse("address look-up")
-sys.addaudithook(audit)
-from consurv_dashboard.cli import main
-main()
-"""
 SECRET = "a-secret-for-this-test"
 PAGES = "Cohort Train Embedding Subgroups Patient Performance Validate Report Studies".split()  # noqa: SIM905
-
-
-def watched(folder, *arguments, **environment):
-    return Dashboard(folder, *arguments, command=(sys.executable, "-c", WATCHED), **environment)
-
-
-@pytest.fixture(scope="module")
-def private(tmp_path_factory):
-    with watched(tmp_path_factory.mktemp("private")) as dashboard:
-        yield dashboard
-    assert "OUTSIDE REQUEST" not in dashboard.log.read_text()
 
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     arguments = ("--public-url", "https://consurv.test")
-    with watched(tmp_path_factory.mktemp("shared"), *arguments, CONSURV_SECRET=SECRET) as dashboard:
+    with Dashboard(
+        tmp_path_factory.mktemp("shared"), *arguments, CONSURV_SECRET=SECRET
+    ) as dashboard:
         yield dashboard
-    assert "OUTSIDE REQUEST" not in dashboard.log.read_text()
 
 
 def request(dashboard, path="/", method="GET", **headers):
@@ -80,26 +49,26 @@ def handshake(dashboard, origin, host=None, cookie=""):
             return False
 
 
-def test_it_listens_on_loopback_alone(private):
-    connections = psutil.Process(private.process.pid).net_connections()
+def test_it_listens_on_loopback_alone(dashboard):
+    connections = psutil.Process(dashboard.process.pid).net_connections()
     assert {c.laddr.ip for c in connections if c.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_a_new_visitor_gets_the_page_at_once_with_a_policy(private):
-    response = request(private)
+def test_a_new_visitor_gets_the_page_at_once_with_a_policy(dashboard):
+    response = request(dashboard)
     assert response.status == 200
     assert "connect-src 'self'" in response.getheader("Content-Security-Policy")
     assert "HttpOnly" in response.getheader("Set-Cookie")
 
 
-def test_other_host_names_and_origins_are_refused(private):
-    assert request(private, Host=f"localhost:{private.port}").status == 200
-    assert request(private, Host="rebound.test").status == 400
-    assert request(private, Origin="http://other.test").status == 403
-    assert handshake(private, private.url)
-    assert not handshake(private, "http://other.test")
-    assert not handshake(private, f"http://127.0.0.1:{private.port + 1}")
-    assert not handshake(private, "http://rebound.test", host="rebound.test")
+def test_other_host_names_and_origins_are_refused(dashboard):
+    assert request(dashboard, Host=f"localhost:{dashboard.port}").status == 200
+    assert request(dashboard, Host="rebound.test").status == 400
+    assert request(dashboard, Origin="http://other.test").status == 403
+    assert handshake(dashboard, dashboard.url)
+    assert not handshake(dashboard, "http://other.test")
+    assert not handshake(dashboard, f"http://127.0.0.1:{dashboard.port + 1}")
+    assert not handshake(dashboard, "http://rebound.test", host="rebound.test")
 
 
 def test_a_shared_server_answers_nothing_without_the_secret(shared):
@@ -131,18 +100,18 @@ def test_the_secret_lets_a_visitor_in_but_shows_no_study(shared, visit, study_fo
     expect(page.get_by_text("No studies yet")).to_be_visible()
 
 
-def test_a_whole_visit_asks_nothing_of_any_other_site(private, visit, cohort_file):
+def test_a_whole_visit_asks_nothing_of_any_other_site(dashboard, visit, cohort_file):
     page, seen = visit(None), []
 
     def record(route):
         seen.append(route.request.url)
-        route.continue_() if route.request.url.startswith(private.url) else route.abort()
+        route.continue_() if route.request.url.startswith(dashboard.url) else route.abort()
 
     page.context.route("**/*", record)
     page.on("websocket", lambda opened: seen.append(opened.url))
     # The policy would hide an attempt by blocking it, so count those too.
     page.on("console", lambda m: "Content Security Policy" in m.text and seen.append(m.text))
-    page.goto(private.url)
+    page.goto(dashboard.url)
     table = pd.read_csv(cohort_file).rename(columns={"age": "![a](http://other.test/a.png)"})
     table["stage"] = table["stage"].replace("II", "<img src='http://other.test/b.png'>")
     upload = {"name": "![c](c.png).csv", "mimeType": "text/csv", "buffer": csv_bytes(table)}
@@ -154,8 +123,8 @@ def test_a_whole_visit_asks_nothing_of_any_other_site(private, visit, cohort_fil
         go_to(page, title)
         assert "fault of its own" not in main_text(page)
     assert len(seen) > 20 and not any(url.endswith("c.png") for url in seen)
-    assert {urlsplit(url).netloc or url for url in seen} == {f"127.0.0.1:{private.port}"}
-    for path in (private.home, *private.home.rglob("*")):
+    assert {urlsplit(url).netloc or url for url in seen} == {f"127.0.0.1:{dashboard.port}"}
+    for path in (dashboard.home, *dashboard.home.rglob("*")):
         assert path.stat().st_mode & 0o077 == 0, path
 
 

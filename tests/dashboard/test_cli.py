@@ -35,10 +35,11 @@ def test_help_lists_the_commands_without_importing_the_science():
     assert {"list", "open", "train"} <= listed and "server-options" not in listed
 
 
+@pytest.mark.slow
 def test_the_first_page_imports_no_model():
     python(
         "import sys; from streamlit.testing.v1 import AppTest;"
-        "from consurv_dashboard.server import PACKAGE;"
+        "from consurv_dashboard.resources import PACKAGE;"
         "app = AppTest.from_file(PACKAGE / 'app.py', default_timeout=120).run();"
         f"assert app.title and not app.exception and not {HEAVY} & set(sys.modules)"
     )
@@ -83,10 +84,11 @@ def test_the_ticket_that_opens_the_owners_browser_works_once():
     assert policy.redeem("ticket") is None
 
 
+@pytest.mark.slow
 def test_logs_say_where_but_not_what():
     logged = python(
-        "import logging, threading, warnings; from consurv_dashboard import server;"
-        "server._keep_values_out_of_logs(); value = 'Jane' + 'Doe'; warnings.warn(value);"
+        "import logging, threading, warnings; from consurv_dashboard.server import launch;"
+        "launch._keep_values_out_of_logs(); value = 'Jane' + 'Doe'; warnings.warn(value);"
         "threading.Thread(target=lambda: float(value)).start()"
     ).stderr
     assert "ValueError" in logged and "JaneDoe" not in logged

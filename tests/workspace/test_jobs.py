@@ -16,8 +16,8 @@ from consurv_dashboard.workspace.jobs import Queue, Task
 # A job reports its process id, waits for the file `go`, and does what that says.
 WORKER = """
 import errno, os, pathlib, time
-from consurv.study import worker
-from consurv.study.records import Progress
+from consurv.study.progress import Progress
+from consurv_dashboard.workspace import worker
 
 def carry_out(order, report):
     study = pathlib.Path(order["study"])
@@ -38,7 +38,7 @@ worker.main()
 """
 SERVER = """
 import sys, time
-from consurv.study import jobs, library
+from consurv_dashboard.workspace import jobs, library
 queue, (waiting, running) = jobs.Queue([sys.executable, "-c", sys.argv[1]]), library.entries()
 for entry in (running, waiting):
     queue.submit(entry, jobs.Task("train"))

@@ -8,9 +8,9 @@ from consurv.cohort.build import build_cohort
 from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
-from consurv.observed import kaplan_meier, median_follow_up
 from consurv.plots.cohort import cohort_figure
-from consurv.present import cohort as describe
+from consurv.present.cohort import few_events_warning, key_figures, patient_flow, read_back
+from consurv.present.cohort_tables import baseline_table
 from consurv.present.escaping import markdown
 from consurv.present.spreadsheets import csv_bytes
 from consurv.study.checks import check_trainable
@@ -37,16 +37,7 @@ def read(draft: Draft) -> Cohort | None:
 
 def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFrame]:
     """The sentence, key figures, curve and baseline table."""
-    outcome, curve = cohort.reading.endpoint, kaplan_meier(cohort.time, cohort.event)
-    follow_up = median_follow_up(cohort.time, cohort.event)
-    facts = {
-        "Patients": f"{len(cohort):,}",
-        "Events": f"{cohort.event.sum():,}",
-        "Median survival": describe.median_in_words(curve.median, outcome.unit),
-        "Median follow-up": describe.median_in_words(follow_up, outcome.unit),
-    }
-    baseline = describe.baseline_table(cohort.predictors)
-    return describe.read_back(cohort), facts, cohort_figure(curve, outcome), baseline
+    return read_back(cohort), key_figures(cohort), cohort_figure(cohort), baseline_table(cohort)
 
 
 def show_verdict(cohort: Cohort, sentence: str) -> None:
@@ -61,7 +52,7 @@ def show_verdict(cohort: Cohort, sentence: str) -> None:
     except InputError as error:
         show_error(error)
         return
-    show_notices([*describe.caveats(cohort.reading), describe.few_events_warning(cohort)])
+    show_notices(filter(None, [*cohort.notices, few_events_warning(cohort)]))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Continue to Train", type="primary", icon=":material/arrow_forward:"):
             st.switch_page("views/train.py")
@@ -72,7 +63,7 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
     reading, table = cohort.reading, draft.table
     st.markdown("**From the file to the analysis**")
     st.dataframe(
-        describe.patient_flow(reading),
+        patient_flow(reading),
         hide_index=True,
         column_config={"Rows": st.column_config.NumberColumn(format="localized", width="small")},
     )

@@ -5,6 +5,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from consurv.present.escaping import markdown
+from consurv.study.store import load_study
 from consurv_dashboard.views.parts.progress import offer_cancel, offer_restart
 from consurv_dashboard.widgets import file_name, show_error
 from consurv_dashboard.workspace import library, session
@@ -69,10 +70,9 @@ def delete(entry: Entry) -> None:
 def offer_model(entry: Entry) -> None:
     def model() -> bytes:
         session.import_models()
-        from consurv.study.store import load_study
         from consurv.study.store.model_file import model_bytes
 
-        return model_bytes(load_study(entry.study_folder))
+        return model_bytes(load_study(entry.study_folder).model())
 
     st.download_button(
         "Model file",

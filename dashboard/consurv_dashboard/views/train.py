@@ -8,15 +8,13 @@ import streamlit as st
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import verdict_text
-from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.methods import MAIN
 from consurv.model.contrast import DONORS, RANGES
 from consurv.plots.training import loss_figure
-from consurv.present.cohort import caveats
 from consurv.present.escaping import markdown
+from consurv.present.training import headline_figures, training_plan
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.records import Settings, Study
-from consurv.words import counted, duration
 from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
 from consurv_dashboard.widgets import show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
@@ -124,23 +122,14 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
     name, settings = ask_settings(cohort, earlier.settings if earlier else Settings(), key)
     try:
         check_trainable(cohort, settings)
-        horizon = duration(study_horizon(cohort, settings), reading.endpoint.unit)
+        horizon = study_horizon(cohort, settings)
     except InputError as error:
         show_error(error)
         horizon = None
     if earlier:
         introduction.caption("Other settings make a new study. This one stays as it is.")
     else:
-        facts = (
-            f"{counted(len(cohort), 'patient')}, {counted(int(cohort.event.sum()), 'event')} and "
-            f"{counted(len(reading.predictors), 'predictor')}"
-        )
-        aim = f"the risk of {reading.endpoint.event_name}" + (f" by {horizon}" if horizon else "")
-        introduction.markdown(
-            f"**{markdown(reading.file_name)}** has {facts}. ConSurv will learn {markdown(aim)}. "
-            "It trains five times, each time holding out another fifth of the patients, so that "
-            "every result comes from a model that never saw the patient (cross-validation)."
-        )
+        introduction.markdown(markdown(training_plan(cohort, horizon)))
     if st.button(
         "Train again" if earlier else "Train",
         type="secondary" if earlier else "primary",
@@ -153,22 +142,13 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
 def show_result(entry: Entry, study: Study) -> None:
     st.caption(session.describe(entry, study))
     st.success("Training is finished, and the study is saved.", icon=":material/check_circle:")
-    comparison, scores = study.comparison, study.comparison.method(MAIN)
-    horizon = markdown(duration(study.horizon, study.cohort.reading.endpoint.unit))
-    words = {
-        "c_index": "Of two patients, the model gave the higher risk to the one whose event came "
-        f"first in {100 * (scores.c_index.value or 0):.0f} pairs out of 100. Chance gives 50.",
-        "ibs": f"The mean squared error of the curves up to {horizon}; lower is better. Giving "
-        f"everyone the cohort's curve scores {comparison.kaplan_meier_ibs:.3f}.",
-    }
-    for column, (key, meaning) in zip(st.columns(2, border=True), words.items(), strict=True):
-        estimate, label = scores.measures[key], f"{COMPARISON_MEASURES[key].label}, held out"
-        column.metric(label, "–" if estimate.value is None else f"{estimate.value:.3f}")
-        column.markdown(markdown(estimate.text()) if estimate.value is None else meaning)
-        if estimate.low is not None:
-            column.caption(f"95% interval {estimate.low:.3f} to {estimate.high:.3f}")
-    st.markdown(markdown(verdict_text(comparison)))
-    show_notices(caveats(study.cohort.reading))
+    show_notices(study.notices)
+    figures = headline_figures(study)
+    for column, figure in zip(st.columns(len(figures), border=True), figures, strict=True):
+        column.metric(markdown(figure.label), figure.value)
+        column.markdown(markdown(figure.meaning))
+        column.caption(figure.interval)
+    st.markdown(markdown(verdict_text(study.comparison)))
     with st.container(horizontal=True, gap="medium"):
         for page, label in NEXT_PAGES.items():
             st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:")

@@ -21,7 +21,7 @@ from pydantic import TypeAdapter
 from consurv.errors import InputError
 from consurv.failures import describe
 from consurv.files import write_whole
-from consurv.study.records import Progress
+from consurv.study.progress import Progress
 from consurv_dashboard.workspace import library
 from consurv_dashboard.workspace.library import Entry
 

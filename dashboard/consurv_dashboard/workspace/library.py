@@ -23,7 +23,6 @@ from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.files import whole_folder, write_whole
 from consurv.study import store
-from consurv.study.store.schemas import MANIFEST
 
 LONGEST_NAME = 120
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -94,7 +93,7 @@ def with_link(link: str) -> Entry | None:
 
 def find(wanted: str) -> Entry:
     """The entry of the study in this folder, or else the one with this id or name."""
-    if (Path(wanted) / MANIFEST).is_file():
+    if (Path(wanted) / store.MANIFEST).is_file():
         return register(Path(wanted))
     if entry := get(wanted):
         return entry
@@ -180,7 +179,7 @@ def _remove_study_files(folder: Path) -> None:
     for part in parts:
         shutil.rmtree(part)
     if parts:
-        (folder / MANIFEST).unlink(missing_ok=True)
+        (folder / store.MANIFEST).unlink(missing_ok=True)
         if not any(folder.iterdir()):
             folder.rmdir()
 

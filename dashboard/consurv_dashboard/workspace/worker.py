@@ -1,4 +1,4 @@
-"""The process that trains: `python -m consurv.study.worker`.
+"""The process that trains: `python -m consurv_dashboard.workspace.worker`.
 
 It takes one order a line on standard input and answers with lines of JSON. It ends when that input
 closes, which the system sees to however its server dies.
@@ -12,13 +12,13 @@ import queue
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from consurv.errors import InputError
 from consurv.failures import describe, locate
+from consurv.study.progress import OnProgress
 
 _PR_SET_PDEATHSIG = 1
 
@@ -52,18 +52,18 @@ def main() -> None:
             answer(done=True)
 
 
-def carry_out(order: dict[str, Any], report: Callable[[Any], None]) -> None:
+def carry_out(order: dict[str, Any], on_progress: OnProgress) -> None:
     from consurv.study import extend, run, store
     from consurv.study.records import Settings
 
     task, folder = order["task"], Path(order["study"])
     if task["kind"] == "train":
         cohort = store.load_cohort(Path(order["input"]))
-        store.save_study(run.run_study(cohort, Settings(**task["settings"]), report), folder)
+        store.save_study(run.run_study(cohort, Settings(**task["settings"]), on_progress), folder)
     elif task["kind"] == "methods":
-        extend.add_methods(folder, tuple(task["methods"]), report)
+        extend.add_methods(folder, tuple(task["methods"]), on_progress)
     else:
-        extend.add_controls(folder, report)
+        extend.add_controls(folder, on_progress)
 
 
 def _listen(orders: queue.SimpleQueue[dict[str, Any]]) -> None:

@@ -1,7 +1,6 @@
 """The outcome form: it shows what was proposed and puts each open question as a choice."""
 
 import datetime
-import re
 from typing import Any
 
 import streamlit as st
@@ -31,18 +30,17 @@ _COLUMNS = {
 }
 _MOST_BUTTONS = 8
 _MOST_VALUES = 200
-_OPTION_HINT = re.compile(r" \(--[a-z, -]+\)")
 
 
 def ask_outcome(draft: Draft) -> Choices | None:
     """Draw the form. Returns the complete choices, or None while something is open or wrong."""
     table, given = draft.table, draft.choices
     shown = draft.kept("proposal", given, lambda: propose(table, given).choices)
-    outcome, problem = None, None
+    endpoint, problem = None, None
     try:
         if draft.dated and not given.start:
             raise Question("Which column holds the date on which follow-up starts?", "start")
-        shown, outcome = draft.kept("outcome", given, lambda: _settled(draft))
+        shown, endpoint = draft.kept("outcome", given, lambda: _settled(draft))
     except InputError as error:
         problem = error
 
@@ -63,22 +61,22 @@ def ask_outcome(draft: Draft) -> Choices | None:
         else:
             st.empty()  # keeps what follows in its place, and so open if it was
         _event_values(draft, shown)
-        _more(draft, shown, outcome)
+        _more(draft, shown, endpoint)
     return None if problem else shown
 
 
 def _settled(draft: Draft) -> tuple[Choices, Endpoint]:
-    selection = select_patients(draft.table, draft.choices)
-    return selection.choices, selection.endpoint
+    patients = select_patients(draft.table, draft.choices)
+    return patients.choices, patients.endpoint
 
 
 def show_problem(draft: Draft, problem: InputError) -> None:
     """A refusal, or a question with its answers where the form has no place for them."""
     if not isinstance(problem, Question):
-        show_error(_OPTION_HINT.sub("", str(problem)))
+        show_error(problem)
         return
     with st.container():
-        st.info(markdown(_OPTION_HINT.sub("", problem.prompt)), icon=":material/help:")
+        st.info(markdown(problem.prompt), icon=":material/help:")
         if problem.field == "event_values" or not 0 < len(problem.answers) <= 3 * _MOST_BUTTONS:
             return
         with st.container(horizontal=True):
@@ -208,12 +206,12 @@ def _event_values(draft: Draft, shown: Choices) -> None:
     )
 
 
-def _more(draft: Draft, shown: Choices, outcome: Endpoint | None) -> None:
+def _more(draft: Draft, shown: Choices, endpoint: Endpoint | None) -> None:
     with st.expander("More about the outcome and the rows"):
         first, second, third = st.columns(3)
         first.text_input(
             "Name of the event",
-            placeholder=outcome.event_name if outcome else "death, recurrence, …",
+            placeholder=endpoint.event_name if endpoint else "death, recurrence, …",
             max_chars=60,
             help='Used in every sentence and on every axis. Write "death" only for any cause.',
             **draft.bound(
