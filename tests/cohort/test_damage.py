@@ -19,6 +19,7 @@ from consurv.cohort.table import read_table
 from consurv.errors import InputError
 from consurv.matching.columns import match_patients
 from consurv.present import cohort as describe
+from consurv.present.cohort_tables import baseline_table
 from tests.cohort.samples import simulated
 from tests.cohort.test_formats import WRITERS
 
@@ -79,10 +80,10 @@ def check_read_or_refused(data):
                 cohort = build_cohort(table, choices)
                 reading = cohort.reading
                 assert len(cohort) + sum(step.rows for step in reading.flow) == reading.rows
-                assert np.isfinite(cohort.time).all() and (cohort.time >= 0).all()
+                assert np.isfinite(cohort.outcome.time).all() and (cohort.outcome.time >= 0).all()
                 assert len(cohort.predictors) == len(cohort.ids) == len(cohort)
                 assert describe.read_back(cohort)
-                describe.baseline_table(cohort.predictors)
+                baseline_table(cohort)
                 assert len(match_patients(table, reading).flags) == reading.rows
                 readings += 1
     return readings

@@ -8,11 +8,12 @@ import pytest
 import rdata
 import xlwt
 
-from consurv.cohort.build import Question, build_cohort
+from consurv.cohort.build import build_cohort
 from consurv.cohort.formats.binary import format_of, read_format
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
 from consurv.errors import InputError
+from consurv.questions import Question
 from tests.cohort.samples import simulated
 from tests.simulate import table_of
 
@@ -58,7 +59,7 @@ def test_labels_outrank_codes_and_either_names_the_event(write, tmp_path):
     table = read_table(tmp_path / "labelled")
     for values in [(), ("0",), ("dead",)]:
         cohort = build_cohort(table, Choices(event_values=values))
-        assert list(cohort.event) == list(FRAME["event"] == 0)
+        assert list(cohort.outcome.event) == list(FRAME["event"] == 0)
     assert cohort.predictors["age"].isna().sum() == 1
 
 
@@ -68,10 +69,10 @@ def test_sheets_and_date_cells():
     with pd.ExcelWriter(book) as writer:
         pd.DataFrame({"Read me": []}).to_excel(writer, sheet_name="Notes", index=False)
         dates.assign(death=1).to_excel(writer, sheet_name="Patients", index=False)
-    with pytest.raises(Question, match="--sheet: Patients"):
+    with pytest.raises(Question, match="sheet=…: Patients"):
         read_table(book.getvalue())
     table = read_table(book.getvalue(), sheet="patients")
-    assert list(build_cohort(table, Choices(start="from", end="to")).time) == [29]
+    assert list(build_cohort(table, Choices(start="from", end="to")).outcome.time) == [29]
 
 
 def test_a_workbook_s_text_numbers_and_far_formatting():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from consurv.errors import InputError
-from consurv.present.cohort import baseline_table, few_events_warning
+from consurv.present.cohort import few_events_warning
 from tests.cohort.samples import read, simulated, used
 
 BASE = simulated()
@@ -102,13 +102,7 @@ def test_a_measurement_with_a_few_words_stays_a_number_and_says_so():
     assert cohort.reading.predictors[-1].levels == ("1", "2", "3", "3b")
 
 
-def test_baseline_table_and_few_events():
-    frame = "time,event,age,sex\n1,1,10,f\n2,0,20,f\n3,1,30,m\n4,0,,f\n"
-    cohort = read(frame)
-    assert baseline_table(cohort.predictors).to_numpy().tolist() == [
-        ["age", "median (quartiles)", "20 (15 to 25)", "1 (25.0%)"],
-        ["sex", "f", "3 (75.0%)", "0"],
-        ["sex", "m", "1 (25.0%)", ""],
-    ]
+def test_few_events():
+    cohort = read("time,event,age,sex\n1,1,10,f\n2,0,20,f\n3,1,30,m\n4,0,,f\n")
     assert "2 events for 2 predictors" in few_events_warning(cohort)
     assert few_events_warning(read(BASE)) is None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from consurv.cohort.table import read_table
+from consurv.cohort.table import as_table, read_table
 from consurv.errors import InputError
 from tests.simulate import table_of
 
@@ -71,6 +71,13 @@ def test_a_file_as_saved_reads_like_the_clean_one(name):
     saved = AS_SAVED[name]
     table = read_table(saved if isinstance(saved, bytes) else saved.encode())
     pd.testing.assert_frame_equal(table.frame, table_of(CLEAN).frame)
+
+
+def test_a_dataframe_reads_like_its_file():
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype={"id": str}, keep_default_na=False, na_values="")
+    table = as_table(frame.set_index("id").astype({"arm": "category", "time": "Int64"}))
+    pd.testing.assert_frame_equal(table.frame, table_of(CLEAN).frame)
+    assert table.sha256 == as_table(frame).sha256 != as_table(frame[::-1]).sha256
 
 
 def test_names_are_made_distinct():

@@ -2,17 +2,14 @@
 
 import pandas as pd
 
-from consurv.cohort.endpoint.patients import Selection, as_cohort, select_patients
+from consurv.cohort.endpoint.patients import Patients, as_cohort, select_patients
 from consurv.cohort.records import Choices, Cohort
 from consurv.cohort.screening import screen
 from consurv.cohort.screening.leaks import find_giveaways
 from consurv.cohort.screening.predictors import Typed, as_predictor, date_as_predictor, record_of
 from consurv.cohort.table import Table
 from consurv.errors import InputError
-from consurv.questions import Answer, Question
 from consurv.words import quoted
-
-__all__ = ["Answer", "Question", "build_cohort"]
 
 _MOST_NOTES = 10
 
@@ -23,9 +20,9 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     The cohort may have no events or no predictors: whether it can be learnt from is the study's
     concern.
     """
-    selection = select_patients(table, choices)
-    choices, frame = selection.choices, selection.frame
-    typed, reasons = _screened(selection)
+    patients = select_patients(table, choices)
+    choices, frame = patients.choices, patients.frame
+    typed, reasons = _screened(patients)
 
     for name in choices.include:
         if name in choices.exclude:
@@ -40,7 +37,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
                 leaking.append(name)
             if screen.by_content(frame[name], frame[name]) == screen.DATE:
                 typed[name] = date_as_predictor(frame[name], choices.date_order)
-    notes += _repeats_note(selection, reasons)
+    notes += _repeats_note(patients, reasons)
     described = [name for name in dict.fromkeys(choices.exclude) if name not in reasons]
     reasons |= dict.fromkeys(described, screen.BY_CHOICE)
 
@@ -49,7 +46,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     if len(typing) > _MOST_NOTES:
         typing[_MOST_NOTES:] = [f"So too for {len(typing) - _MOST_NOTES:,} more columns."]
     return as_cohort(
-        selection,
+        patients,
         predictors=tuple(record_of(name, typed[name]) for name in kept),
         values=_frame_of(typed, kept, frame.index),
         descriptors=_frame_of(typed, described, frame.index),
@@ -59,12 +56,12 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     )
 
 
-def _screened(selection: Selection) -> tuple[dict[str, Typed], dict[str, str]]:
+def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
     """Every column typed as a predictor, and the reasons against those that should not be one."""
-    categories, in_file = set(selection.choices.categories), selection.table.frame
-    reasons = screen.by_role(selection)
+    categories, in_file = set(patients.choices.categories), patients.table.frame
+    reasons = screen.by_role(patients)
     typed = {}
-    for name, column in selection.frame.items():
+    for name, column in patients.frame.items():
         if reasons.get(name) == screen.OUTCOME:
             continue
         typed[name] = as_predictor(column, name in categories)
@@ -73,14 +70,14 @@ def _screened(selection: Selection) -> tuple[dict[str, Typed], dict[str, str]]:
             reasons[name] = reason
     tested = [name for name in typed if name not in reasons]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
-    return typed, reasons | find_giveaways(columns, tested, selection.time, selection.event)
+    return typed, reasons | find_giveaways(columns, tested, patients.outcome)
 
 
-def _repeats_note(selection: Selection, reasons: dict[str, str]) -> list[str]:
-    if selection.choices.id or selection.choices.no_id:
+def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
+    if patients.choices.id or patients.choices.no_id:
         return []
     for name, reason in reasons.items():
-        if reason == screen.IDENTIFIER and selection.frame[name].dropna().duplicated().any():
+        if reason == screen.IDENTIFIER and patients.frame[name].dropna().duplicated().any():
             return [
                 f"Values of {quoted(name)} repeat. If it identifies patients, choose it as the "
                 "identifier, so that nobody counts twice."

@@ -11,9 +11,12 @@ from consurv.cohort.formats.binary import format_of
 from consurv.cohort.formats.cells import apply_labels, type_columns
 from consurv.cohort.formats.compression import unpack
 from consurv.cohort.formats.delimited import read_delimited
+from consurv.cohort.formats.frames import frame_grid
 from consurv.cohort.formats.isolation import read_isolated
-from consurv.cohort.formats.layout import distinct_names
+from consurv.cohort.formats.layout import Grid, distinct_names
 from consurv.errors import InputError
+
+FRAME_NAME = "DataFrame"  # in place of a file's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +31,37 @@ class Table:
     notes: tuple[str, ...] = ()
 
 
+def as_table(source: pd.DataFrame | str | Path | bytes | Table, sheet: str | None = None) -> Table:
+    """A DataFrame is typed as a file's columns are, and a named index counts as a column."""
+    if not isinstance(source, pd.DataFrame):
+        return source if isinstance(source, Table) else read_table(source, sheet=sheet)
+    named = [name for name in source.index.names if name is not None and name not in source]
+    grid = frame_grid(source.reset_index(named) if named else source)
+    digest = hashlib.sha256(repr(grid.names).encode())
+    for column in grid.columns:
+        digest.update(pd.util.hash_array(column.to_numpy()).tobytes())
+    return _typed(grid, FRAME_NAME, digest.hexdigest())
+
+
 def read_table(
-    source: Path | bytes, file_name: str | None = None, sheet: str | None = None
+    source: str | Path | bytes, file_name: str | None = None, sheet: str | None = None
 ) -> Table:
     """Read a file or its bytes. The content tells the format; `file_name` is only a label."""
     if isinstance(source, bytes):
         limits.check_file_size(len(source))
         data, file_name = source, file_name or "cohort"
     else:
-        data, file_name = _read_file(source), file_name or source.name
+        data, file_name = _read_file(Path(source).expanduser()), file_name or Path(source).name
     sha256 = hashlib.sha256(data).hexdigest()
-    data = unpack(data)
+    return _typed(_grid(unpack(data), sheet), file_name, sha256)
+
+
+def _grid(data: bytes, sheet: str | None) -> Grid:
     kind = format_of(data)
-    grid = read_isolated(kind, data, sheet) if kind else read_delimited(data)
-    del data
+    return read_isolated(kind, data, sheet) if kind else read_delimited(data)
+
+
+def _typed(grid: Grid, file_name: str, sha256: str) -> Table:
     if not grid.columns or not len(grid.columns[0]):
         raise InputError("The file has column names but no rows below them.")
 

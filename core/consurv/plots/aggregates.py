@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 
 from consurv.evaluation.aggregates import BinnedMap, GridCurve
@@ -24,7 +25,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         x = [axis.scale(time) for time in group.observed_times]
         figure.add_scatter(
             x=[*x, *reversed(x)],
-            y=[*group.high, *reversed(group.low)],
+            y=1 - np.r_[group.high, group.low[::-1]],
             mode="none",
             fill="toself",
             fillcolor=theme.translucent(colour),
@@ -34,7 +35,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         )
         figure.add_scatter(
             x=x,
-            y=group.observed,
+            y=1 - np.array(group.observed),
             mode="lines+markers",
             line={"color": colour, "width": 2},
             marker={"symbol": theme.symbol(index), "size": 7, "maxdisplayed": 10},
@@ -44,7 +45,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         )
         figure.add_scatter(
             x=[axis.scale(time) for time in group.times],
-            y=group.predicted,
+            y=1 - np.array(group.predicted),
             mode="lines",
             line={"color": colour, "width": 2, "dash": "dash"},
             name=label,

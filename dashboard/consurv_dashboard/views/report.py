@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+import consurv
 from consurv.documents.report.tripod import tripod_table
 from consurv.evaluation.aggregates import SMALLEST_CELL
-from consurv.present.cohort import caveats
 from consurv.present.escaping import markdown
 from consurv.study.performance import grouping_columns, key_columns
 from consurv.study.records import Study
@@ -18,16 +18,10 @@ MOST_SPLITS = 8
 
 
 def offer_download(study: Study, by: list[str]) -> None:
-    entry, folder = session.current(), session.study_folder()
-
-    def write() -> str:
-        from consurv.documents.report.build import report_html  # only when it is wanted
-
-        return report_html(study, folder, by)
-
+    entry = session.current()
     st.download_button(
         "Download the report",
-        write,
+        lambda: consurv.report(study, by=by),
         file_name(f"{entry.name if entry else 'study'} report", ".html"),
         "text/html",
         type="primary",
@@ -43,7 +37,7 @@ st.markdown(
     "One HTML file for co-authors and reviewers. It opens in any browser without a network, and "
     "prints to PDF."
 )
-show_notices([*caveats(study.cohort.reading), *problems])
+show_notices([*study.notices, *problems])
 by = st.multiselect(
     "Report performance in subgroups of",
     grouping_columns(study.cohort),

@@ -1,6 +1,5 @@
 """Workbooks, Parquet and the files of SPSS, Stata, SAS and R, each through its library."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -12,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from consurv.cohort.formats import limits
+from consurv.cohort.formats.frames import cell_text, frame_grid
 from consurv.cohort.formats.layout import HEAD_ROWS, Grid, find_header, patient_rows
 from consurv.errors import InputError
 from consurv.questions import Answer, Question
@@ -63,10 +63,10 @@ def _read_workbook(data: bytes, sheet: str | None) -> Grid:
         prompt = f"The first sheet, {quoted(name)}, holds no table. Which one does?"
         raise Question(prompt, "sheet", map(Answer, sheets[1:]))
     rows = cells.to_python()
-    header = find_header([[_cell_text(cell) for cell in row] for row in rows[:HEAD_ROWS]])
-    names = [_cell_text(cell) for cell in rows[header]]
+    header = find_header([[cell_text(cell) for cell in row] for row in rows[:HEAD_ROWS]])
+    names = [cell_text(cell) for cell in rows[header]]
     columns = [
-        pa.chunked_array([[_cell_text(row[i]) for row in rows[header + 1 :]]], pa.string())
+        pa.chunked_array([[cell_text(row[i]) for row in rows[header + 1 :]]], pa.string())
         for i in range(len(names))
     ]
     columns, notes = patient_rows(names, columns)
@@ -97,18 +97,6 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _cell_text(cell: Any) -> str:
-    if isinstance(cell, float):
-        # A fourth decimal keeps a true 1.234 from passing for text with a thousands point.
-        text = repr(cell).removesuffix(".0")
-        return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
-    if isinstance(cell, datetime.timedelta):
-        return repr(cell / datetime.timedelta(days=1))
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    return "" if cell is None or cell is pd.NaT or cell is pd.NA else str(cell)
-
-
 def _read_parquet(data: bytes) -> Grid:
     import pyarrow.parquet
 
@@ -130,19 +118,8 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_duration(kind):
         return pa.chunked_array([column.to_pandas() / pd.Timedelta(days=1)])
     if pa.types.is_nested(kind) or pa.types.is_binary(kind):
-        return pa.chunked_array([[_cell_text(cell) for cell in column.to_pylist()]], pa.string())
+        return pa.chunked_array([[cell_text(cell) for cell in column.to_pylist()]], pa.string())
     return column.cast(pa.string())
-
-
-def _from_frame(frame: pd.DataFrame, **about: Any) -> Grid:
-    limits.check_shape(*frame.shape)
-    columns = [
-        pa.chunked_array([pa.array(column.to_numpy(float, na_value=np.nan))])
-        if column.dtype.kind in "fiu"
-        else pa.chunked_array([[_cell_text(cell) for cell in column]], pa.string())
-        for _, column in frame.items()
-    ]
-    return Grid([str(name) for name in frame.columns], columns, **about)
 
 
 def _read_package(kind: str, data: bytes) -> Grid:
@@ -160,7 +137,7 @@ def _read_package(kind: str, data: bytes) -> Grid:
     limits.check_shape(about.number_rows or 0, about.number_columns)
     frame, about = readers[kind](io.BytesIO(data), **options)
     labels = {name: list(pairs.items()) for name, pairs in about.variable_value_labels.items()}
-    return _from_frame(frame, value_labels=labels)
+    return frame_grid(frame, value_labels=labels)
 
 
 def _read_r(data: bytes, sheet: str | None) -> Grid:
@@ -177,7 +154,7 @@ def _read_r(data: bytes, sheet: str | None) -> Grid:
     parsed = rdata.parser.parse_data(data, extension=".rda" if data[:2] == b"RD" else ".rds")
     objects = rdata.conversion.convert(parsed, classes, default_encoding="utf_8")
     if isinstance(objects, pd.DataFrame):
-        return _from_frame(objects)
+        return frame_grid(objects)
     named = objects.items() if isinstance(objects, Mapping) else ()
     frames = {str(name): item for name, item in named if isinstance(item, pd.DataFrame)}
     if not frames:
@@ -188,7 +165,7 @@ def _read_r(data: bytes, sheet: str | None) -> Grid:
             "The R file holds several tables. Which one is the cohort?", "sheet", answers
         )
     name = next(iter(frames)) if sheet is None else _chosen_sheet(list(frames), sheet)
-    return _from_frame(frames[name], sheets=tuple(frames))
+    return frame_grid(frames[name], sheets=tuple(frames))
 
 
 def _r_floats(values: np.ndarray) -> np.ndarray:
@@ -229,4 +206,4 @@ def _r_labelled(values: np.ndarray, attributes: Mapping[str, Any]) -> np.ndarray
     codes = pd.Series(values)
     if not codes.dropna().isin(list(of_code)).all():
         return values
-    return codes.map({c: f"{_cell_text(c)}: {label}" for c, label in of_code.items()}).to_numpy()
+    return codes.map({c: f"{cell_text(c)}: {label}" for c, label in of_code.items()}).to_numpy()

@@ -16,6 +16,7 @@ from scipy.special import chdtrc, gammaln, xlogy
 from consurv.cohort import names
 from consurv.cohort.endpoint.status import DEATH
 from consurv.cohort.numerals import is_text
+from consurv.outcome import Outcome
 
 _SAMPLE = 20_000  # a relation this close shows in a sample
 _BLOCK_CELLS = 1_000_000
@@ -30,19 +31,20 @@ OTHER_STATUS = "the status of another endpoint"
 
 
 @dataclass(frozen=True, eq=False)
-class _Outcome:
-    time: np.ndarray  # ascending
-    event: np.ndarray
-    surprise: float  # -log of the chance below which a relation is believed
+class _Sample(Outcome):
+    """The patients on whom the tests run, in order of time."""
+
+    surprise: float = 0.0  # -log of the chance below which a relation is believed
 
 
 def find_giveaways(
-    columns: dict[str, pd.Series], tested: list[str], time: np.ndarray, event: np.ndarray
+    columns: dict[str, pd.Series], tested: list[str], everyone: Outcome
 ) -> dict[str, str]:
     """The reason for each of the `tested` columns that leaks. The other `columns` are evidence."""
-    rows = np.random.default_rng(0).permutation(len(time))[:_SAMPLE]
-    rows = rows[np.argsort(time[rows], kind="stable")]
-    outcome = _Outcome(time[rows], event[rows], math.log(max(len(tested), 10) / _CHANCE))
+    rows = np.random.default_rng(0).permutation(len(everyone))[:_SAMPLE]
+    rows = rows[np.argsort(everyone.time[rows], kind="stable")]
+    surprise = math.log(max(len(tested), 10) / _CHANCE)
+    outcome = _Sample(everyone.time[rows], everyone.cause[rows], everyone.causes, surprise)
     reasons: dict[str, str] = {}
     flags: dict[str, np.ndarray] = {}
     ties: dict[str, np.ndarray] = {}
@@ -105,7 +107,7 @@ def _surprise_of_split(inside: np.ndarray, hits: np.ndarray, n: int, total: int)
     return _log_choose(n, inside) - ways
 
 
-def _absence_tells(blank: np.ndarray, outcome: _Outcome) -> np.ndarray:
+def _absence_tells(blank: np.ndarray, outcome: _Sample) -> np.ndarray:
     """A cause of death is there only for the dead, and a one-year test only for survivors."""
     n, events = len(outcome.event), int(outcome.event.sum())
     blanks, blank_events = blank.sum(axis=1), blank[:, outcome.event].sum(axis=1)
@@ -137,7 +139,7 @@ def _correlation(values: np.ndarray, other: np.ndarray) -> np.ndarray:
         return (x * y).sum(axis=1) / np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
 
 
-def _follows_time(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
+def _follows_time(values: np.ndarray, outcome: _Sample) -> np.ndarray:
     """The time again, in another unit or on another scale, for everyone or for the events."""
     follows = np.zeros(len(values), bool)
     for rows, least in ((slice(None), 0.99), (outcome.event, 0.998)):
@@ -151,7 +153,7 @@ def _follows_time(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
     return follows
 
 
-def _often_the_time(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
+def _often_the_time(values: np.ndarray, outcome: _Sample) -> np.ndarray:
     """Patients who are censored for two endpoints have the same time for both."""
     equal = ((values == outcome.time) & (outcome.time > 0)).sum(axis=1)
     often = (equal >= 8) & (equal >= 0.25 * (~np.isnan(values)).sum(axis=1))
@@ -160,7 +162,7 @@ def _often_the_time(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
     return often
 
 
-def _beyond_chance(values: np.ndarray, outcome: _Outcome) -> bool:
+def _beyond_chance(values: np.ndarray, outcome: _Sample) -> bool:
     """Whether `values` equal the time far more often than two such columns would anyway."""
     times = pd.Series(outcome.time[outcome.time > 0]).value_counts() / len(values)
     expected = (pd.Series(values).value_counts() * times).sum()
@@ -169,7 +171,7 @@ def _beyond_chance(values: np.ndarray, outcome: _Outcome) -> bool:
     return bool(equal > 5 * expected and surprise > outcome.surprise)
 
 
-def _cut_tells_status(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
+def _cut_tells_status(values: np.ndarray, outcome: _Sample) -> np.ndarray:
     """One cut through a measurement parts the events from the censored, all but perfectly."""
     tells = np.zeros(len(values), bool)
     for i in np.flatnonzero(np.abs(_correlation(values, outcome.event * 1.0)) > 0.3):
@@ -184,7 +186,7 @@ def _cut_tells_status(values: np.ndarray, outcome: _Outcome) -> np.ndarray:
     return tells
 
 
-def _levels_tell(codes: np.ndarray, is_blank: np.ndarray, outcome: _Outcome) -> str | None:
+def _levels_tell(codes: np.ndarray, is_blank: np.ndarray, outcome: _Sample) -> str | None:
     has = ~is_blank[codes]
     codes, event, time = codes[has], outcome.event[has], outcome.time[has]
     if not len(codes) or codes.max() == 0:
@@ -207,7 +209,7 @@ def _levels_tell(codes: np.ndarray, is_blank: np.ndarray, outcome: _Outcome) -> 
     return None
 
 
-def _says_dead(column: pd.Series, codes: np.ndarray, outcome: _Outcome) -> bool:
+def _says_dead(column: pd.Series, codes: np.ndarray, outcome: _Sample) -> bool:
     """A level such as the discharge destination "Expired"."""
     levels = column.cat.categories[:100]
     dead = [i for i, level in enumerate(levels) if DEATH.fullmatch(names.key(level).split("_")[0])]
@@ -216,7 +218,7 @@ def _says_dead(column: pd.Series, codes: np.ndarray, outcome: _Outcome) -> bool:
 
 
 def _other_endpoints(
-    flags: dict[str, np.ndarray], ties: dict[str, np.ndarray], known: set[str], outcome: _Outcome
+    flags: dict[str, np.ndarray], ties: dict[str, np.ndarray], known: set[str], outcome: _Sample
 ) -> dict[str, str]:
     """Two-valued columns that, with a column in `ties`, make an endpoint of their own."""
     reasons = {}

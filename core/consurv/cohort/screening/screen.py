@@ -1,4 +1,4 @@
-"""Columns that are no predictors, by what they are. `giveaways` finds those that leak."""
+"""Columns that are no predictors, by what they are. `leaks` finds those that leak."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from consurv.cohort import names
 from consurv.cohort.choices import outcome_columns
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.endpoint.conventions import columns_like, conventions_of
-from consurv.cohort.endpoint.patients import Selection
+from consurv.cohort.endpoint.patients import Patients
 from consurv.cohort.endpoint.proposal import MOST_STATUS_VALUES
 from consurv.cohort.numerals import is_text
 
@@ -23,9 +23,9 @@ HARMLESS = (IDENTIFIER, ROW_NUMBER, CONSTANT)
 _MOST_LEVELS = 1000
 
 
-def by_role(selection: Selection) -> dict[str, str]:
+def by_role(patients: Patients) -> dict[str, str]:
     """Columns that the choices, a convention or their own name rule out."""
-    frame, choices = selection.frame, selection.choices
+    frame, choices = patients.frame, patients.choices
     reasons = {}
     for name in frame:
         if reason := _by_name(name, frame):
@@ -33,7 +33,7 @@ def by_role(selection: Selection) -> dict[str, str]:
     for convention in conventions_of(frame.columns):
         for name in columns_like(convention.follow_up, frame.columns):
             reasons.setdefault(name, f"recorded at follow-up ({convention.name})")
-    reasons |= dict.fromkeys(selection.disagreeing, "differs between the rows of one patient")
+    reasons |= dict.fromkeys(patients.disagreeing, "differs between the rows of one patient")
     if choices.id:
         reasons[choices.id] = "the patient's identifier"
     return reasons | dict.fromkeys(outcome_columns(choices), OUTCOME)

@@ -25,7 +25,7 @@ from consurv.plots.aggregates import GRID_CURVES_HELP, binned_map_figure, grid_c
 from consurv.plots.performance import brier_figure
 from consurv.present import cohort_tables
 from consurv.present import scores as score_tables
-from consurv.present.cohort import caveats, patient_flow
+from consurv.present.cohort import patient_flow
 from consurv.present.methods import method_table
 from consurv.study import performance
 from consurv.study.records import Study
@@ -48,23 +48,20 @@ class ColumnGroups:
     curves: dict[str, Any] | None
 
 
-def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> str:
-    """The report of the study stored in `folder`, with subgroups of the columns `by`."""
+def report_html(study: Study, by: Sequence[str]) -> str:
+    """The report with subgroups of the columns `by`."""
     cohort, reading = study.cohort, study.cohort.reading
     unit, risk = reading.endpoint.unit, study.held_out_risk()
     when = duration(study.horizon, unit)
-    validations, problems = load_validations(folder, study.id)
+    validations, problems = load_validations(study.folder, study.id) if study.folder else ([], [])
     own_map = study.maps[MAIN]
-    brier = aggregates.coarse_brier(study.comparison, cohort.time[cohort.event])
+    brier = aggregates.coarse_brier(study.comparison, cohort.outcome)
     risk_groups = aggregates.grid_curves(
-        cohort.time,
-        cohort.event,
+        study.held_out(),
         aggregates.risk_groups(risk),
-        study.methods[MAIN].curves,
         study.horizon,
         unit,
     )
-    by = performance.key_columns(cohort) if by is None else by
     splits = [_column_groups(study, name) for name in by]
     has_subgroups = any(len(split.table) > 1 for split in splits)
     return _template().render(
@@ -74,8 +71,8 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
         versions=study.versions,
         seed=study.settings.seed,
         patients=len(cohort),
-        events=int(cohort.event.sum()),
-        caveats=caveats(reading),
+        events=cohort.outcome.events,
+        notices=study.notices,
         verdicts=[study.comparison.discrimination, study.comparison.prediction_error],
         main=study.scores[MAIN],
         average=score_tables.on_average(study.scores[MAIN], when, reading.endpoint.event_name),
@@ -102,17 +99,15 @@ def report_html(study: Study, folder: Path, by: Sequence[str] | None = None) -> 
 
 def _column_groups(study: Study, name: str) -> ColumnGroups:
     cohort, split = study.cohort, split_column(column_of(study.cohort, name))
-    time, event, horizon = cohort.time, cohort.event, study.horizon
-    groups = performance.scores_by_group(
-        time, event, study.held_out_risk(), horizon, split, study.fold
-    )
+    held_out, horizon = study.held_out(), study.horizon
+    groups = performance.scores_by_group(held_out, horizon, split)
     shown = {
         label: scores
         for label, scores in groups.items()
         if aggregates.is_publishable(scores.patients, scores.events)
     }
     unit, wrong = cohort.reading.endpoint.unit, performance.misjudged(shown)
-    curves = aggregates.grid_curves(time, event, split, study.methods[MAIN].curves, horizon, unit)
+    curves = aggregates.grid_curves(held_out, split, horizon, unit)
     table = score_tables.group_table(shown)
     if 0 < len(shown) < len(groups):  # or subtraction would give back what is withheld
         table["Patients"] = [cohort_tables.about(one.patients) for one in shown.values()]

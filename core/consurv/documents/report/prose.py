@@ -2,18 +2,18 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from consurv.evaluation.verdict import WIDENING, WIDENING_NEAR_CHANCE
 from consurv.methods import COX_MODELS, MAIN
+from consurv.model.contrast import Contrast
 from consurv.model.description import describe_model
-from consurv.present.cohort import competing_caveat, few_events_warning
+from consurv.present.cohort import as_options, few_events_warning
+from consurv.present.study import settings_options
+from consurv.present.validation import validation_options
 from consurv.study.records import FOLDS, Study
 from consurv.validation.external import Validation
 from consurv.words import counted, listed
-from consurv_dashboard.commands.outcome_options import as_options
-from consurv_dashboard.commands.settings_options import as_settings_options
-from consurv_dashboard.commands.validate import validation_options
 
 _COX = {
     "CoxPH": "Cox regression with linear effects (CoxPH)",
@@ -23,10 +23,17 @@ _COX = {
 
 def methods(study: Study, when: str) -> list[str]:
     cohort = study.cohort
+    contrast = Contrast(
+        **{
+            one.name: getattr(study.settings, one.name)
+            for one in fields(Contrast)
+            if hasattr(study.settings, one.name)
+        }
+    )
     data = (
         f"We modelled the time to {cohort.reading.endpoint.event_name} in "
-        f"{counted(len(cohort), 'patient')} with {counted(int(cohort.event.sum()), 'event')}, from "
-        f"{counted(len(cohort.reading.predictors), 'predictor')}. {describe_model(study.settings)} "
+        f"{counted(len(cohort), 'patient')} with {counted(cohort.outcome.events, 'event')}, from "
+        f"{counted(len(cohort.reading.predictors), 'predictor')}. {describe_model(contrast)} "
         "No patient was left out for a missing predictor, and no class was resampled or "
         f"reweighted. The model gives each patient a survival curve; the risk by {when} is one "
         "minus its value then."
@@ -67,7 +74,7 @@ def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
         if validations
         else "The model has not been tried on another cohort. Cross-validation says how it does "
         "in patients like these, not at another hospital or in another decade.",
-        competing_caveat(cohort.reading.endpoint),
+        *map(str, cohort.reading.endpoint.notices),
         few_events_warning(cohort),
         f"Columns that are left out by default were put back: {listed(put_back)}. "
         "If one was not known at the start of follow-up, the performance is overstated."
@@ -90,13 +97,13 @@ def limits(study: Study, validations: Sequence[Validation]) -> list[str]:
 def commands(study: Study, validations: Sequence[Validation], by: Sequence[str]) -> list[str]:
     """Shell lines that rebuild the study, its validations and this report."""
     reading = study.cohort.reading
-    settings = as_settings_options(replace(study.settings, horizon=study.horizon))
+    settings = settings_options(replace(study.settings, horizon=study.horizon))
     given = [_as_argument(reading.file_name), *as_options(reading.choices), *settings]
     lines = [["train", *given, "--out", "study"]]
     if others := [name for name in study.methods if name not in (MAIN, *COX_MODELS)]:
         lines.append(["compare", *given, *(part for name in others for part in ("--method", name))])
     for validation in validations:
-        options = validation_options(validation, study_has_unit=bool(reading.endpoint.unit))
+        options = validation_options(validation)
         lines.append(["validate", "study", _as_argument(validation.reading.file_name), *options])
     splits = (part for name in by for part in ("--by", name))
     lines.append(["report", "study", *splits, "--out", "report.html"])

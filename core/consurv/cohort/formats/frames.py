@@ -1,0 +1,44 @@
+"""Typed values, from a DataFrame or a workbook's cells, as the floats and text of a grid."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from consurv.cohort.formats import limits
+from consurv.cohort.formats.layout import Grid
+
+_MOST_EXACT = 10**15  # a longer whole number goes as text, which keeps an identifier's every digit
+
+
+def frame_grid(frame: pd.DataFrame, **about: Any) -> Grid:
+    limits.check_shape(*frame.shape)
+    columns = [pa.chunked_array([_cells(column)]) for _, column in frame.items()]
+    return Grid([str(name) for name in frame.columns], columns, **about)
+
+
+def _cells(column: pd.Series) -> pa.Array:
+    if column.dtype.kind in "fiu":
+        values = column.to_numpy(float, na_value=np.nan)
+        if column.dtype.kind == "f" or not (np.abs(values) >= _MOST_EXACT).any():
+            return pa.array(values)
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:  # lists in cells
+        codes, distinct = pd.factorize(column.map(cell_text))
+    text = pa.array([cell_text(cell) for cell in distinct], pa.string())
+    return text.take(pa.array(codes, mask=codes < 0)).fill_null("")
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, datetime.timedelta):
+        cell = cell / datetime.timedelta(days=1)
+    if isinstance(cell, float):
+        # A fourth decimal keeps a true 1.234 from passing for text with a thousands point.
+        text = repr(float(cell)).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None or cell is pd.NaT or cell is pd.NA else str(cell)
