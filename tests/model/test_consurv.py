@@ -1,15 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sksurv import metrics
 from sksurv.util import Surv
 
 from consurv import NLL, ConSurv, CoxPH
 from consurv.errors import InputError
 from consurv.model.folds import deal_folds
+from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome
 
 X, Y = predictors_and_outcome(300)
@@ -48,6 +51,27 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
     assert search.fit(X[["age", "marker"]], y).best_score_ > 0.6
 
 
+def test_it_works_in_the_scorers_of_scikit_survival():
+    y, times = Surv.from_arrays(Y["event"], Y["time"]), [12, 24, 60]
+    model = ConSurv(random_state=0)
+    assert metrics.as_concordance_index_ipcw_scorer(model, tau=60).fit(X, y).score(X, y) > 0.6
+    assert metrics.as_cumulative_dynamic_auc_scorer(model, times).fit(X, y).score(X, y) > 0.6
+    scorer = metrics.as_integrated_brier_score_scorer(model, times).fit(X, y)
+    curves = scorer.estimator_.predict_survival_function(X, times)
+    expected = metrics.integrated_brier_score(y, y, curves, times)
+    assert -scorer.score(X, y) == pytest.approx(expected)
+
+
+def test_it_takes_sparse_input_and_gives_a_frame_on_request():
+    x = pd.get_dummies(X.drop(columns="marker"), dtype=float).to_numpy()
+    model = ConSurv(random_state=0).fit(sparse.csr_array(x), Y)
+    dense = ConSurv(random_state=0).fit(x, Y)
+    np.testing.assert_allclose(model.predict(sparse.csc_matrix(x)), dense.predict(x))
+    frame = model.set_output(transform="pandas").transform(pd.DataFrame(x)[5:9])
+    assert frame.index.tolist() == [5, 6, 7, 8]
+    np.testing.assert_array_equal(frame, dense.transform(x[5:9]))
+
+
 def test_seeds_and_the_contrastive_term_change_the_embedding():
     embedding = ConSurv(random_state=0).fit(X, Y).transform(X)
     assert len(embedding) == len(X)
@@ -58,8 +82,8 @@ def test_seeds_and_the_contrastive_term_change_the_embedding():
 
 def test_the_members_curves_surround_the_prediction():
     model = ConSurv(random_state=0).fit(X, Y)
-    members = model.member_survival(X, np.array([24.0]))
-    prediction = model.predict_survival_function(X, [24])
+    members = model.member_incidence(X, np.array([24.0]))
+    prediction = model.incidence(X, np.array([24.0]))
     assert (members.min(axis=0) < prediction + 0.005).all()
     assert (members.max(axis=0) > prediction - 0.005).all()
 
@@ -68,7 +92,7 @@ def test_the_members_curves_surround_the_prediction():
     ("frame", "y", "message"),
     [
         (X, Y.assign(event=0), "0 events"),
-        (X, Y.assign(event=Y["event"] + 1), "holds 2"),
+        (X, Y.assign(event=Y["event"] + 1), "holds only 1, 2"),
         (X, Y.assign(event=Y["event"].mask(Y.index == 3)), "holds nan"),
         (X, Y.assign(time=-Y["time"]), "0 or more"),
         (X, Y.assign(time="soon"), "'soon'"),
@@ -100,7 +124,15 @@ def test_bad_settings_and_bad_new_patients_are_named():
 
 
 def test_folds_share_out_events_and_patients_evenly():
-    event = Y["event"].to_numpy(bool)
-    fold = deal_folds(Y["time"].to_numpy(), event, 5, seed=0)
+    outcome = Outcome.of_target(Y)
+    fold = deal_folds(outcome, 5, seed=0)
     assert np.ptp(np.bincount(fold)) <= 1
-    assert np.ptp(np.bincount(fold[event])) <= 1
+    assert np.ptp(np.bincount(fold[outcome.event])) <= 1
+
+
+def test_a_group_stays_in_one_fold_and_the_seed_still_matters():
+    outcome, group = Outcome.of_target(Y), np.random.default_rng(0).integers(80, size=len(Y))
+    fold = deal_folds(outcome, 5, 0, group)
+    assert (pd.Series(fold).groupby(group).nunique() == 1).all()
+    assert np.ptp(np.bincount(fold[outcome.event])) <= 5
+    assert (deal_folds(outcome, 5, 1, group) != fold).mean() > 0.5

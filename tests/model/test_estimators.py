@@ -9,6 +9,7 @@ import consurv
 from consurv.evaluation.concordance import harrell_c
 from consurv.methods import METHODS, estimator_class
 from consurv.model.state import dump_estimator, load_estimator
+from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome, true_log_hazard
 
 X, Y = predictors_and_outcome(400)
@@ -47,7 +48,7 @@ def test_curves_start_at_one_and_never_rise_even_for_strange_patients(model):
 
 
 def test_it_learns_a_simulated_signal(model):
-    best = harrell_c(NEW_Y["time"], NEW_Y["event"], true_log_hazard(NEW))
+    best = harrell_c(Outcome.of_target(NEW_Y), true_log_hazard(NEW))
     assert model.score(NEW, NEW_Y) > best - 0.03
 
 

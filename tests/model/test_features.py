@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 
 from consurv.model.components import learn_components
 from consurv.model.features import learn_features
-from consurv.model.timegrid import bin_edges, locate, survival_at
+from consurv.model.timegrid import bin_edges, incidence_at, locate
+from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome
 
 X, Y = predictors_and_outcome(300)
-OUTCOME = Y["time"].to_numpy(), Y["event"].to_numpy(bool)
+OUTCOME = Outcome.of_target(Y)
 
 
 def inputs_of(features, name):
@@ -18,21 +19,21 @@ def inputs_of(features, name):
 
 
 def test_an_unseen_level_and_a_first_blank_are_the_cohort_average():
-    features = learn_features(X, *OUTCOME, "rank")
+    features = learn_features(X, OUTCOME, "rank")
     row = features.transform(X[:1].assign(stage="IV", age=np.nan))[0]
     assert not row[inputs_of(features, "stage") | inputs_of(features, "age")].any()
     np.testing.assert_allclose(features.transform(X).mean(axis=0), 0, atol=1e-5)
 
 
 def test_a_blank_is_told_from_a_value_where_training_had_blanks():
-    features = learn_features(X, *OUTCOME, "linear")
+    features = learn_features(X, OUTCOME, "linear")
     rows = features.transform(X[:2].assign(marker=[np.nan, X["marker"].mean()]))
     assert np.abs(np.diff(rows[:, inputs_of(features, "marker")], axis=0)).max() > 1
 
 
 def test_codes_match_whether_they_come_as_integers_floats_or_text():
     frame = pd.DataFrame({"site": pd.Categorical(np.arange(300) % 3)})
-    features = learn_features(frame, *OUTCOME, "rank")
+    features = learn_features(frame, OUTCOME, "rank")
     expected = features.transform(frame[:3])
     for codes in ([0.0, 1.0, 2.0], ["0", "1", " 2"]):
         np.testing.assert_array_equal(features.transform(pd.DataFrame({"site": codes})), expected)
@@ -41,11 +42,11 @@ def test_codes_match_whether_they_come_as_integers_floats_or_text():
 def test_nullable_and_constant_columns_are_taken():
     frame = X.convert_dtypes().assign(constant=7, empty=np.nan, flag=X["age"] > 60)
     for basis in ("linear", "spline", "rank"):
-        assert np.isfinite(learn_features(frame, *OUTCOME, basis).transform(frame)).all()
+        assert np.isfinite(learn_features(frame, OUTCOME, basis).transform(frame)).all()
 
 
 def test_a_spline_is_straight_beyond_its_outer_knots():
-    features = learn_features(X[["age"]], *OUTCOME, "spline")
+    features = learn_features(X[["age"]], OUTCOME, "spline")
     beyond = features.transform(pd.DataFrame({"age": [100.0, 110.0, 120.0]}))
     assert beyond.shape == (3, 3)
     np.testing.assert_allclose(np.diff(beyond, 2, axis=0), 0, atol=1e-4)
@@ -53,22 +54,22 @@ def test_a_spline_is_straight_beyond_its_outer_knots():
 
 def test_a_strong_column_is_not_drowned_among_genes():
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 1000))).add_prefix("gene")
-    features = learn_features(genes.assign(age=X["age"]), *OUTCOME, "rank")
+    features = learn_features(genes.assign(age=X["age"]), OUTCOME, "rank")
     assert [column.name for column in features.numbers] == ["age"]
     assert len(features.center) < 100
 
 
 def test_the_hazard_is_constant_inside_a_bin():
-    survival = survival_at(np.array([0.0, 2, 6]), np.array([[0.2, 1.0]]), np.array([0, 1, 2, 3, 9]))
-    np.testing.assert_allclose(-np.log(survival[0]), [0, 0.1, 0.2, 0.4, 1.0], atol=1e-12)
+    risk = incidence_at(np.array([0.0, 2, 6]), np.array([[0.2, 1.0]]), np.array([0, 1, 2, 3, 9]))
+    np.testing.assert_allclose(-np.log1p(-risk[0, 0]), [0, 0.1, 0.2, 0.4, 1.0], atol=1e-12)
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.lists(st.integers(0, 500), min_size=2).filter(any), st.floats(1e-3, 1e3))
 def test_a_change_of_unit_moves_nobody_to_another_bin(times, factor):
-    time, event = np.array(times, float), np.ones(len(times), bool)
-    bins, _ = locate(bin_edges(time, event, 8), time)
-    rescaled, _ = locate(bin_edges(time * factor, event, 8), time * factor)
+    time, event = np.array(times, float), np.ones(len(times), int)
+    bins, _ = locate(bin_edges(Outcome.of(time, event), 8), time)
+    rescaled, _ = locate(bin_edges(Outcome.of(time * factor, event), 8), time * factor)
     np.testing.assert_array_equal(bins, rescaled)
 
 

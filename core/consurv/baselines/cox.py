@@ -112,7 +112,11 @@ class CoxPH(SurvivalEstimator):
         return CoxNetwork(layout)
 
     def _fit_network(
-        self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
+        self,
+        patients: Batch,
+        fold: np.ndarray,
+        random: np.random.Generator,
+        on_check: Callable[[Check], None],
     ) -> None:
         if self.ridge is not None and not self.ridge > 0:
             raise InputError(f"ridge must be above 0, not {self.ridge!r}.")

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,10 +18,11 @@ from consurv.evaluation.concordance import harrell_c
 from consurv.model.batches import Batch, as_batch
 from consurv.model.columns import Basis
 from consurv.model.features import as_frame, learn_features
-from consurv.model.folds import check_outcome, deal_folds
+from consurv.model.folds import deal_folds
 from consurv.model.network import Layout
-from consurv.model.timegrid import bin_edges, survival_at
+from consurv.model.timegrid import bin_edges, incidence_at
 from consurv.model.training import Check, Network, Schedule, train
+from consurv.outcome import Outcome
 
 FEWEST_EVENTS = 5
 FEWEST_PATIENTS = 10
@@ -28,50 +30,74 @@ EVENTS_A_BIN = 10
 MOST_BINS = 32
 
 
+@dataclass(frozen=True, eq=False)
+class SurvivalFunction:
+    """One patient's event-free probability as a function of time, as scikit-survival has them."""
+
+    x: np.ndarray
+    y: np.ndarray
+
+    def __call__(self, times: Any) -> np.ndarray:
+        # The hazard is constant between two times, so the logarithm is straight.
+        return np.exp(np.interp(times, self.x, np.log(np.maximum(self.y, 1e-300)), right=np.nan))
+
+
 class SurvivalEstimator(BaseEstimator):
     """Features, time grid and curves. A method adds its network and how to fit it.
 
     Attributes
     ----------
+    causes_ : how many kinds of event there are.
     horizon_ : the 95th percentile of the training times, up to which `predict` looks.
     longest_follow_up_ : the last time for which there is a prediction.
     """
 
     basis: ClassVar[Basis] = "rank"
     members: ClassVar[int] = 5
+    causes_ = 1
 
     def __init__(self, *, random_state: int | None = None, device: str = "cpu") -> None:
         self.random_state = random_state
         self.device = device
 
-    def fit(self, X: Any, y: Any, on_check: Callable[[Check], None] | None = None) -> Self:
-        """Fit to `X`, a DataFrame (text and blanks allowed) or array of (patients, columns).
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, on_check: Callable[[Check], None] | None = None
+    ) -> Self:
+        """Fit to `X`, a DataFrame (text and blanks allowed), array or sparse matrix.
 
         `y` is a DataFrame with `event` and `time`, or a structured array as in scikit-survival.
+        Patients who share a value of `groups` stay on one side of every inner split.
         `on_check` is given the losses as training goes on.
         """
-        frame, (time, event) = as_frame(X), check_outcome(y)
-        _check_enough(frame, time, event)
-        self.features_ = learn_features(frame, time, event, self.basis)
-        self.edges_ = bin_edges(time, event, self._bins(int(event.sum())))
-        self.horizon_ = float(np.quantile(time[time > 0], 0.95))
+        frame, outcome = as_frame(X), Outcome.of_target(y)
+        _check_enough(frame, outcome)
+        self.features_ = learn_features(frame, outcome, self.basis)
+        self.edges_ = bin_edges(outcome, self._bins(outcome.events))
+        self.horizon_ = float(np.quantile(outcome.time[outcome.time > 0], 0.95))
         random = np.random.default_rng(self.random_state)
         self.network_ = self.new_network(random)
         x = self.features_.transform(frame)
-        patients = as_batch(x, time, event, self.edges_, self.horizon_, self.device)
+        patients = as_batch(x, outcome, self.edges_, self.horizon_, self.device)
+        group = None if groups is None else pd.factorize(pd.Series(groups))[0]
+        fold = deal_folds(outcome, self.members, int(random.integers(2**32)), group)
         with torch.enable_grad(), one_thread():
-            self._fit_network(patients, random, on_check or (lambda check: None))
+            self._fit_network(patients, fold, random, on_check or (lambda check: None))
         return self
 
-    def predict_survival_function(self, X: Any, times: Any) -> np.ndarray:
+    def predict_survival_function(self, X: Any, times: Any = None) -> np.ndarray:
         """Event-free probabilities, (patients, times), with `times` in the unit of `y`.
 
-        Past the longest follow-up the result is NaN, with a warning.
+        Past the longest follow-up the result is NaN, with a warning. Without `times` it is
+        one function of time for each patient, as in scikit-survival.
         """
+        if times is None:
+            check_is_fitted(self)
+            curves = self.predict_survival_function(X, self.edges_)
+            return np.array([SurvivalFunction(self.edges_, curve) for curve in curves])
         times = np.atleast_1d(np.asarray(times, dtype=float))
         if times.ndim != 1 or not (times >= 0).all():
             raise InputError(f"times must be a list of numbers of 0 or more, not {times!r}.")
-        survival = self.carried_survival(X, times)
+        survival = 1 - self.incidence(X, times).sum(axis=1)
         late = times > self.longest_follow_up_
         if late.any():
             survival[:, late] = np.nan
@@ -81,12 +107,12 @@ class SurvivalEstimator(BaseEstimator):
             )
         return survival
 
-    def carried_survival(self, X: Any, times: np.ndarray) -> np.ndarray:
-        """The same curves with their last value carried forward, as the measures need them."""
+    def incidence(self, X: Any, times: np.ndarray) -> np.ndarray:
+        """Each cause's risk, (patients, causes, times), with the last value carried forward."""
         check_is_fitted(self)
         return self._apply(
             X,
-            lambda x: survival_at(
+            lambda x: incidence_at(
                 self.edges_, self.network_.cumulative_hazard(x).cpu().numpy(), times
             ),
         )
@@ -95,11 +121,11 @@ class SurvivalEstimator(BaseEstimator):
         """Risk score, higher is worse: the share of the time up to `horizon_` that is lost."""
         check_is_fitted(self)
         times = np.union1d(self.edges_[self.edges_ < self.horizon_], self.horizon_)
-        return np.trapezoid(1 - self.carried_survival(X, times), times) / self.horizon_
+        return np.trapezoid(self.incidence(X, times)[:, 0], times) / self.horizon_
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C of `predict`."""
-        return harrell_c(*check_outcome(y), self.predict(X))
+        return harrell_c(Outcome.of_target(y), self.predict(X))
 
     @property
     def longest_follow_up_(self) -> float:
@@ -121,6 +147,7 @@ class SurvivalEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
+        tags.input_tags.sparse = True
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
@@ -134,15 +161,17 @@ class SurvivalEstimator(BaseEstimator):
         return Schedule.for_cohort(patients)
 
     def _fit_network(
-        self, patients: Batch, random: np.random.Generator, on_check: Callable[[Check], None]
+        self,
+        patients: Batch,
+        fold: np.ndarray,
+        random: np.random.Generator,
+        on_check: Callable[[Check], None],
     ) -> None:
-        time, event = patients.time.cpu().numpy(), patients.event.cpu().numpy() > 0
-        fold = deal_folds(time, event, self.members, int(random.integers(2**32)))
         splits = [
             (np.flatnonzero(fold != member), np.flatnonzero(fold == member))
             for member in range(self.members)
         ]
-        train(self.network_, patients, splits, self._schedule(len(time)), random, on_check)
+        train(self.network_, patients, splits, self._schedule(len(fold)), random, on_check)
 
     def _apply(self, X: Any, function: Callable[[torch.Tensor], np.ndarray]) -> np.ndarray:
         """`function` of the members' inputs, a chunk of patients at a time."""
@@ -167,15 +196,15 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def _check_enough(frame: pd.DataFrame, time: np.ndarray, event: np.ndarray) -> None:
-    if len(frame) != len(time):
-        raise InputError(f"X has {len(frame)} rows but y has {len(time)}.")
+def _check_enough(frame: pd.DataFrame, outcome: Outcome) -> None:
+    if len(frame) != len(outcome):
+        raise InputError(f"X has {len(frame)} rows but y has {len(outcome)}.")
     if frame.shape[1] == 0:
         raise InputError("X has no columns. Give at least one predictor.")
-    if event.sum() < FEWEST_EVENTS or len(time) < FEWEST_PATIENTS:
+    if outcome.events < FEWEST_EVENTS or len(outcome) < FEWEST_PATIENTS:
         raise InputError(
-            f"{event.sum()} events in {len(time)} patients are too few to learn from: "
+            f"{outcome.events} events in {len(outcome)} patients are too few to learn from: "
             f"at least {FEWEST_EVENTS} events and {FEWEST_PATIENTS} patients are needed."
         )
-    if time.max() == 0:
+    if outcome.time.max() == 0:
         raise InputError("'time' is 0 for every patient. Give each one's follow-up time.")

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from consurv.model.timegrid import locate
+from consurv.outcome import Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,8 @@ class Batch:
         return Batch(*(t.index_select(0, flat).unflatten(0, rows.shape) for t in tensors))
 
 
-def as_batch(
-    x: np.ndarray, time: np.ndarray, event: np.ndarray, edges: np.ndarray, unit: float, device: str
-) -> Batch:
+def as_batch(x: np.ndarray, outcome: Outcome, edges: np.ndarray, unit: float, device: str) -> Batch:
+    time, event = outcome.time, outcome.event
     index, share = locate(edges, time)
 
     def floats(values: np.ndarray) -> Tensor:

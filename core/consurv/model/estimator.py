@@ -9,12 +9,12 @@ from torch import Tensor
 
 from consurv.model.base import SurvivalEstimator
 from consurv.model.contrast import Contrast
-from consurv.model.network import ConSurvNetwork, HazardNetwork, Layout
-from consurv.model.timegrid import survival_at
+from consurv.model.network import WIDTH, ConSurvNetwork, HazardNetwork, Layout
+from consurv.model.timegrid import incidence_at
 from consurv.model.training import Network
 
 
-class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class EmbeddingEstimator(TransformerMixin, SurvivalEstimator):
     """An estimator whose encoder's output is worth looking at."""
 
     def transform(self, X: Any) -> np.ndarray:
@@ -23,12 +23,16 @@ class EmbeddingEstimator(TransformerMixin, SurvivalEstimator, auto_wrap_output_k
         encoder = self.network_.get_submodule("encoder")
         return self._apply(X, lambda x: encoder(x).transpose(0, 1).flatten(1).cpu().numpy())
 
-    def member_survival(self, X: Any, times: np.ndarray) -> np.ndarray:
-        """Each ensemble member's own curves, (members, patients, times)."""
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([f"embedding{k}" for k in range(self.members * WIDTH)], dtype=object)
+
+    def member_incidence(self, X: Any, times: np.ndarray) -> np.ndarray:
+        """Each ensemble member's own curves, (members, patients, causes, times)."""
 
         def curves(x: Tensor) -> np.ndarray:
             hazards = cast(HazardNetwork, self.network_).member_hazards(x).cpu().numpy()
-            return np.stack([survival_at(self.edges_, own, times) for own in hazards], axis=1)
+            return incidence_at(self.edges_, hazards.swapaxes(0, 1), times)
 
         return self._apply(X, curves).swapaxes(0, 1)
 

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from consurv.errors import InputError
 from consurv.model.columns import Basis, NumberColumn, TextColumn, learn_number, learn_text
 from consurv.model.components import Components, learn_components, moments, standing_out
-from consurv.observed import kaplan_meier
+from consurv.observed import expected_events
+from consurv.outcome import Outcome
 
 # With more number columns than this, components replace all but those that stand out.
 MOST_NUMBERS = 200
@@ -67,7 +69,7 @@ def as_frame(X: Any, names: tuple[str, ...] | None = None) -> pd.DataFrame:
             raise InputError(f"X must be a table of patients by columns, not shape {np.shape(X)}.")
         if names is not None and np.shape(X)[1] != len(names):
             raise InputError(f"X has {np.shape(X)[1]} columns; the model needs {len(names)}.")
-        X = pd.DataFrame(X, columns=names).infer_objects()
+        X = pd.DataFrame(X.toarray() if issparse(X) else X, columns=names).infer_objects()
     frame = X if X.columns.inferred_type == "string" else X.rename(columns=str)
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()][0]
@@ -78,18 +80,19 @@ def as_frame(X: Any, names: tuple[str, ...] | None = None) -> pd.DataFrame:
     return frame
 
 
-def learn_features(
-    frame: pd.DataFrame, time: np.ndarray, event: np.ndarray, basis: Basis
-) -> Features:
+def learn_features(frame: pd.DataFrame, outcome: Outcome | None, basis: Basis) -> Features:
+    """Without an outcome, no column stands out from the components."""
+    events = len(frame) if outcome is None else outcome.events
     numbers, texts = _split_by_kind(frame)
     values, components = _numbers(frame, numbers), None
     kept = np.arange(len(numbers))
     if len(numbers) > MOST_NUMBERS:
         # Cox has few events for each coefficient, and no early stop to protect it.
-        count = COMPONENTS if basis == "rank" else int(np.clip(event.sum() // 10, 2, COMPONENTS))
+        count = COMPONENTS if basis == "rank" else int(np.clip(events // 10, 2, COMPONENTS))
         components = learn_components(numbers, values, count)
-        expected = -np.log(np.maximum(kaplan_meier(time, event).at(time), 1 / len(time)))
-        kept = standing_out(values, event - expected, MOST_KEPT)
+        kept = kept[:0]
+        if outcome is not None:
+            kept = standing_out(values, outcome.event - expected_events(outcome), MOST_KEPT)
     nothing = np.empty(0)
     features = Features(
         basis,
@@ -107,7 +110,7 @@ def learn_features(
     if not len(source):
         raise InputError("Every column of X is blank. Give at least one predictor with values.")
     center, spread = moments(np.array([row for block in blocks for row in block], dtype=float).T)
-    scale = _rank_scale(features, spread, int(event.sum())) if basis == "rank" else 1 / spread
+    scale = _rank_scale(features, spread, events) if basis == "rank" else 1 / spread
     return replace(features, center=center, scale=scale, source=source)
 
 

@@ -1,48 +1,39 @@
-"""The one validator of the outcome that estimators are given."""
+"""Dealing patients into folds."""
 
-from typing import Any
+import heapq
 
 import numpy as np
-import pandas as pd
 
-from consurv.errors import InputError
-
-
-def check_outcome(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Return (time, event) from a frame with those columns or a structured (event, time) array."""
-    if isinstance(y, pd.DataFrame) and {"event", "time"} <= set(y.columns):
-        status, duration = y["event"], y["time"]
-    elif isinstance(y, np.ndarray) and y.dtype.names and len(y.dtype.names) == 2:
-        names = ("event", "time") if set(y.dtype.names) == {"event", "time"} else y.dtype.names
-        status, duration = (pd.Series(y[name]) for name in names)
-    else:
-        raise InputError(
-            "y must be a DataFrame with 'event' and 'time' columns, "
-            "or a structured array of (event, time) as in scikit-survival."
-        )
-    if duration.dtype.kind in "mM":
-        raise InputError("'time' holds dates or intervals. Convert it to a number, such as days.")
-    time = pd.to_numeric(duration, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    bad_time = ~np.isfinite(time) | (time < 0)
-    if bad_time.any():
-        raise InputError(
-            f"'time' must be a number of 0 or more for every patient, "
-            f"but holds {duration[bad_time].tolist()[0]!r}. Correct or drop such rows."
-        )
-    bad_status = ~status.astype(object).isin([0, 1])
-    if bad_status.any():
-        raise InputError(
-            f"'event' must be 1 (or True) for an event and 0 (or False) for censoring, "
-            f"but holds {status[bad_status].tolist()[0]!r}. Recode it."
-        )
-    return time, status.to_numpy(dtype=bool)
+from consurv.outcome import Outcome
 
 
-def deal_folds(time: np.ndarray, event: np.ndarray, folds: int, seed: int | None) -> np.ndarray:
-    """Each patient's fold, stratified by event and time: neighbours in time are dealt apart."""
+def deal_folds(
+    outcome: Outcome, folds: int, seed: int | None, group: np.ndarray | None = None
+) -> np.ndarray:
+    """Each patient's fold, stratified by cause and time: neighbours in time are dealt apart.
+
+    Patients who share a `group` (codes from 0) stay together.
+    """
     random = np.random.default_rng(seed)
-    order = np.lexsort((random.random(len(time)), time, ~event))
-    hands = np.tile(np.arange(folds), (-(-len(time) // folds), 1))
-    fold = np.empty(len(time), dtype=np.int64)
-    fold[order] = random.permuted(hands, axis=1).ravel()[: len(time)]
+    if group is not None:
+        return _deal_groups(outcome, folds, random, np.unique(group, return_inverse=True)[1])
+    order = np.lexsort((random.random(len(outcome)), outcome.time, -outcome.cause))
+    hands = np.tile(np.arange(folds), (-(-len(outcome) // folds), 1))
+    fold = np.empty(len(outcome), dtype=np.int64)
+    fold[order] = random.permuted(hands, axis=1).ravel()[: len(outcome)]
     return fold
+
+
+def _deal_groups(
+    outcome: Outcome, folds: int, random: np.random.Generator, group: np.ndarray
+) -> np.ndarray:
+    """The heaviest groups go first, each to the fold that so far has the least."""
+    share = 1 / len(outcome) + outcome.event / max(outcome.events, 1)
+    weight = np.bincount(group, share)
+    # The jitter lets the seed matter where no two groups weigh the same.
+    order = np.argsort(-weight * random.uniform(0.8, 1.25, len(weight)))
+    loads, fold = [(0.0, index) for index in range(folds)], np.empty(len(weight), dtype=np.int64)
+    for one in order.tolist():
+        load, fold[one] = loads[0]
+        heapq.heapreplace(loads, (load + weight[one], loads[0][1]))
+    return fold[group]

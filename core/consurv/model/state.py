@@ -72,6 +72,13 @@ def load_estimator(
     return estimator
 
 
+def from_format_1(
+    method: str, record: dict[str, Any], arrays: Arrays
+) -> tuple[dict[str, Any], Arrays]:
+    """An `EstimatorRecord`'s JSON and its arrays, as today's code reads them."""
+    return record, arrays
+
+
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
     return {f"{prefix}/{key}": value for key, value in arrays.items()}
 

@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from consurv.outcome import Outcome
+
 # Equal shares of events leave the first and last bins very wide.
 TAILS = (0.01, 0.03, 0.97, 0.99)
 
 
-def bin_edges(time: np.ndarray, event: np.ndarray, bins: int) -> np.ndarray:
+def bin_edges(outcome: Outcome, bins: int) -> np.ndarray:
     """Edges from 0 to the longest follow-up, at quantiles of the event times.
 
     Edges are observed times, so a change of unit moves no patient to another bin.
     """
     shares = np.concatenate([np.arange(1, bins) / bins, TAILS])
-    inner = np.quantile(time[event], shares, method="inverted_cdf")
-    return np.unique(np.concatenate([[0.0], inner, [time.max()]]))
+    inner = np.quantile(outcome.time[~outcome.censored], shares, method="inverted_cdf")
+    return np.unique(np.concatenate([[0.0], inner, [outcome.time.max()]]))
 
 
 def locate(edges: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,9 +25,9 @@ def locate(edges: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return index, np.clip(share, 0, 1)
 
 
-def survival_at(edges: np.ndarray, cumulative_hazard: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Survival (patients, times) from the cumulative hazard at each bin's end (patients, bins)."""
+def incidence_at(edges: np.ndarray, cumulative_hazard: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """(..., causes, times) from the cumulative hazard at each bin's end, (..., bins)."""
     index, share = locate(edges, times)
-    hazard = np.pad(cumulative_hazard, ((0, 0), (1, 0)))
-    before, after = hazard[:, index].astype(float), hazard[:, index + 1]
-    return np.exp(-(before + share * (after - before)))
+    hazard = np.insert(cumulative_hazard, 0, 0, axis=-1)
+    before, after = hazard[..., index].astype(float), hazard[..., index + 1]
+    return -np.expm1(-(before + share * (after - before)))[..., None, :]
