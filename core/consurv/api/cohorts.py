@@ -22,7 +22,7 @@ def read_cohort(
     """Read a DataFrame or a file, with the same screening as the page.
 
     `options` are the command's, such as `time="days", event="status", event_value=2`, and override
-    `choices`. What the data leave open raises a `Question`, which names the keyword that answers it.
+    `choices`. What the data leave open raises a `Question`, which names the keyword to give.
     """
     choices = choices_of(choices, **options)
     return build_cohort(as_table(source, choices.sheet), choices)

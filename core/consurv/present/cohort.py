@@ -44,8 +44,8 @@ def facts(cohort: Cohort) -> dict[str, str]:
     return {
         "Patients": f"{len(cohort):,}",
         "Events": f"{outcome.events:,}",
+        "Median survival": median_in_words(observed_risk(outcome).median, unit),
         "Median follow-up": median_in_words(median_follow_up(outcome), unit),
-        "Predictors": f"{len(cohort.reading.predictors):,}",
     }
 
 
