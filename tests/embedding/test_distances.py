@@ -8,6 +8,7 @@ from scipy.stats import spearmanr
 
 from consurv.embedding import distances
 from consurv.embedding.distances import distance_by_time
+from consurv.outcome import Outcome
 
 
 def simulated(patients, signal, seed=0):
@@ -15,12 +16,13 @@ def simulated(patients, signal, seed=0):
     time = random.exponential(size=patients)
     embedding = random.normal(size=(patients, 3))
     embedding[:, 0] += signal * time
-    return embedding, time, random.random(patients) < 0.7, np.arange(patients) % 5
+    return embedding, Outcome.of(time, random.random(patients) < 0.7), np.arange(patients) % 5
 
 
 def test_every_comparable_pair_within_a_fold_counts_once():
-    embedding, time, event, fold = simulated(120, 2)
-    found = distance_by_time(embedding, time, event, fold)
+    embedding, outcome, fold = simulated(120, 2)
+    time, event = outcome.time, outcome.event
+    found = distance_by_time(embedding, outcome, fold)
     for trend, later_event in ((found.both_events, True), (found.one_censored, False)):
         pairs = [
             (time[j] - time[i], np.linalg.norm(embedding[i] - embedding[j]))
@@ -47,8 +49,8 @@ def test_a_large_cohort_is_sampled():
 
 
 def test_what_cannot_be_estimated_says_why():
-    embedding, time, event, fold = simulated(100, 1)
-    uncensored = distance_by_time(embedding, time, np.ones(100, bool), fold)
+    embedding, outcome, fold = simulated(100, 1)
+    uncensored = distance_by_time(embedding, Outcome.of(outcome.time, np.ones(100)), fold)
     assert uncensored.one_censored.correlation.reason == "too few comparable pairs"
-    identical = distance_by_time(0 * embedding, time, event, fold)
+    identical = distance_by_time(0 * embedding, outcome, fold)
     assert "same distance" in identical.both_events.correlation.reason

@@ -10,10 +10,11 @@ from consurv.curves import Curves
 from consurv.embedding.neighbours import NeighbourConcordance
 from consurv.embedding.patient_map import PatientMap
 from consurv.evaluation.splits import split_column
+from consurv.outcome import Outcome
 from consurv.plots import colourings
-from consurv.plots.groups import drawn_groups, panel_figure, subgroup_figure
+from consurv.plots.groups import panel_figure, subgroup_figure
 from consurv.plots.maps import Marks, clicked_point, map_figure, maps_figure
-from consurv.present.subgroups import distance_table
+from consurv.present.subgroups import distance_table, drawn_groups
 
 LINK = '<a href="x">y</a>'
 FIVE_YEARS = 1826.25
@@ -22,24 +23,24 @@ FIVE_YEARS = 1826.25
 def points(size):
     random = np.random.default_rng(0)
     xy = random.normal(size=(size, 2)).astype(np.float32)
-    return xy, random.exponential(2000, size), random.random(size) < 0.6
+    return xy, Outcome.of(random.exponential(2000, size), random.random(size) < 0.6)
 
 
-def groups(levels=("a", "b"), **options):
-    _, time, event = points(400)
+def groups(levels=("a", "b")):
+    _, outcome = points(400)
     reading = Reading("f", "", 400, Choices(), Endpoint("relapse", "days", ""), ())
     empty = pd.DataFrame(index=range(400))
-    cohort = Cohort(reading, np.arange(400), time, event, event & False, empty, empty)
-    grid = np.linspace(0, time.max(), 200)
-    curves = {"ConSurv": Curves(grid, np.tile(np.exp(-grid / 3000), (400, 1)))}
+    cohort = Cohort(reading, np.arange(400), outcome, outcome.competing, empty, empty)
+    grid = np.linspace(0, outcome.time.max(), 200)
+    curves = {"ConSurv": Curves.of_survival(grid, np.tile(np.exp(-grid / 3000), (400, 1)))}
     split = split_column(pd.Series(levels * 200, dtype="category"))
-    return cohort, drawn_groups(cohort, split, curves, FIVE_YEARS, **options)
+    return cohort, drawn_groups(cohort, split, curves, FIVE_YEARS)
 
 
 @pytest.mark.parametrize("size", [300, 9000])
 def test_every_patient_is_drawn_once_and_a_click_finds_them(size):
-    xy, time, _ = points(size)
-    colouring = colourings.by_group(split_column(time), "time")
+    xy, outcome = points(size)
+    colouring = colourings.by_group(split_column(outcome.time), "time")
     figure = map_figure(xy, colouring, [Marks("One", xy[0])], hover=True)
     drawn = [(n, trace) for n, trace in enumerate(figure.data) if trace.customdata is not None]
     assert sorted(np.concatenate([trace.customdata for _, trace in drawn])) == list(range(size))
@@ -50,22 +51,23 @@ def test_every_patient_is_drawn_once_and_a_click_finds_them(size):
 
 
 def test_the_censored_get_no_event_time():
-    xy, time, event = points(300)
-    censored, events, *_ = map_figure(xy, colourings.by_event_time(time, event, "days")).data
+    xy, outcome = points(300)
+    censored, events, *_ = map_figure(xy, colourings.by_event_time(outcome, "days")).data
+    time, event = outcome.time, outcome.event
     assert (len(censored.x), censored.marker.coloraxis) == ((~event).sum(), None)
     assert censored.marker.symbol != events.marker.symbol
     assert np.sort(events.marker.color) == pytest.approx(np.sort(time[event]) / 365.25)
 
 
 def test_a_map_of_100_000_stays_light():
-    xy, time, event = points(100_000)
-    colouring, ids = colourings.by_event_time(time, event, "days"), np.arange(100_000).astype(str)
+    xy, outcome = points(100_000)
+    colouring, ids = colourings.by_event_time(outcome, "days"), np.arange(100_000).astype(str)
     assert len(map_figure(xy, colouring, ids=ids, hover=True).to_json()) < 2_500_000
 
 
 def test_maps_side_by_side_share_one_colour_scale():
-    xy, time, event = points(300)
-    one = PatientMap(xy, xy, np.arange(300), xy, time, event, NeighbourConcordance(0.61, 0.4, 0.5))
+    xy, outcome = points(300)
+    one = PatientMap(xy, xy, np.arange(300), xy, outcome, NeighbourConcordance(0.61, 0.4, 0.5))
     figure = maps_figure(dict.fromkeys("abc", one), "days")
     coloured = [(t.xaxis, t.marker.coloraxis) for t in figure.data if t.marker.coloraxis]
     assert coloured == [("x", "coloraxis"), ("x2", "coloraxis"), ("x3", "coloraxis")]
@@ -75,7 +77,7 @@ def test_maps_side_by_side_share_one_colour_scale():
 @pytest.mark.parametrize("draw", [subgroup_figure, panel_figure])
 def test_days_are_drawn_in_years_with_the_number_at_risk_at_round_years(draw):
     cohort, drawn = groups()
-    time, event = cohort.time[::2], cohort.event[::2]
+    time, event = cohort.outcome.time[::2], cohort.outcome.event[::2]
     traces = draw(drawn).data
     observed = next(t for t in traces if "Observed:" in (t.hovertemplate or ""))
     reference = KaplanMeierFitter().fit(time / 365.25, event)
@@ -88,20 +90,13 @@ def test_days_are_drawn_in_years_with_the_number_at_risk_at_round_years(draw):
     assert distance_table(drawn)["Measured up to (years)"].tolist() == [5, 5]
 
 
-def test_on_a_grid_no_patient_s_own_time_is_drawn():
-    cohort, drawn = groups(on_grid=True)
-    times = [x for trace in subgroup_figure(drawn).data for x in trace.x if x is not None]
-    assert len(times) > 100
-    assert not np.isin(times, cohort.time / 365.25).any()
-
-
 def test_names_and_levels_stay_text():
-    xy, time, _ = points(4)
+    xy, outcome = points(4)
     split, ids = split_column(pd.Series([LINK, "b"] * 2)), np.array([LINK] * 4)
     drawn = groups((LINK, "b"))[1]
     for figure in (
         map_figure(xy, colourings.by_group(split, LINK), [Marks(LINK, xy)], ids=ids, hover=True),
-        map_figure(xy, colourings.by_number(time, LINK), ids=ids, details=ids, hover=True),
+        map_figure(xy, colourings.by_number(outcome.time, LINK), ids=ids, details=ids, hover=True),
         subgroup_figure(drawn, LINK),
         panel_figure(drawn),
     ):

@@ -8,11 +8,13 @@ from scipy.stats import ortho_group
 from consurv.embedding import patient_map
 from consurv.embedding.alignment import align, project
 from consurv.embedding.neighbours import neighbour_concordance
+from consurv.outcome import Outcome
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.normal(size=(300, 2))
 TIME = RANDOM.exponential(np.exp(-POINTS[:, 0]))
 EVENT = (RANDOM.random(300) < 0.7) & (TIME.max() > TIME)
+OUTCOME = Outcome.of(TIME, EVENT)
 
 
 def test_rotated_shifted_and_scaled_copies_are_brought_together():
@@ -28,17 +30,19 @@ def test_neighbour_concordance_matches_its_definition():
     others = cdist(POINTS, POINTS).argsort(axis=1)[:, 1:31]
     hazard = -np.log(KaplanMeierFitter().fit(TIME, EVENT).predict(TIME).to_numpy())
     score = EVENT[others].sum(axis=1) / hazard[others].sum(axis=1)
-    result = neighbour_concordance(POINTS, TIME, EVENT, seed=0)
+    result = neighbour_concordance(POINTS, OUTCOME, seed=0)
     assert result.value == pytest.approx(concordance_index(TIME, -score, EVENT), abs=1e-3)
     assert result.is_pattern
 
 
 def test_no_pattern_is_claimed_for_unrelated_points():
-    assert not neighbour_concordance(POINTS[::-1], TIME, EVENT, seed=0).is_pattern
+    assert not neighbour_concordance(POINTS[::-1], OUTCOME, seed=0).is_pattern
 
 
 def test_identical_patients_in_a_file_sorted_by_outcome_show_no_pattern():
-    drawn = patient_map.draw_map(np.zeros((300, 16)), np.empty(0), np.sort(TIME), EVENT, seed=0)
+    drawn = patient_map.draw_map(
+        np.zeros((300, 16)), np.empty(0), Outcome.of(np.sort(TIME), EVENT), seed=0
+    )
     assert np.isfinite(drawn.xy).all()
     assert drawn.concordance.value < 0.56
 
@@ -48,9 +52,9 @@ def test_a_large_cohort_draws_a_sample_and_places_the_rest_in_their_cluster(monk
     monkeypatch.setattr(patient_map, "MOST_LAID_OUT", 150)
     cluster = np.arange(300) % 2
     points = POINTS + 50 * cluster[:, None]
-    drawn = patient_map.draw_map(points, np.empty(0), TIME, EVENT, seed=0)
+    drawn = patient_map.draw_map(points, np.empty(0), OUTCOME, seed=0)
     assert len(drawn.rows) == len(drawn.xy) == 250
-    np.testing.assert_array_equal(drawn.time, TIME[drawn.rows])
+    np.testing.assert_array_equal(drawn.outcome.time, TIME[drawn.rows])
     centres = [drawn.xy[cluster[drawn.rows] == k].mean(axis=0) for k in (0, 1)]
     np.testing.assert_array_equal(cdist(drawn.xy, centres).argmin(axis=1), cluster[drawn.rows])
     np.testing.assert_array_equal(cdist(drawn.place(points), centres).argmin(axis=1), cluster)

@@ -22,8 +22,8 @@ def study(tmp_path):
     """A hundred patients in a line, of whom the map shows every second one."""
     cohort = as_cohort(clinical_cohort(100).rename(columns={"marker": "risk"}))
     line, rows = np.column_stack([np.arange(100.0), np.zeros(100)]), np.arange(0, 100, 2)
-    outcome, concordance = (cohort.time[rows], cohort.event[rows]), NeighbourConcordance(0, 0, 0)
-    drawn = PatientMap(line, np.empty(0), rows, line[rows], *outcome, concordance)
+    outcome, concordance = cohort.outcome.take(rows), NeighbourConcordance(0, 0, 0)
+    drawn = PatientMap(line, np.empty(0), rows, line[rows], outcome, concordance)
     data_folder(tmp_path, "0" * 16).mkdir()
     return SimpleNamespace(
         id="0" * 16,

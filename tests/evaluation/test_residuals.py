@@ -5,6 +5,7 @@ from lifelines import CoxPHFitter
 
 from consurv.curves import Curves
 from consurv.evaluation.residuals import deviance_residuals
+from consurv.outcome import Outcome
 
 
 def test_deviance_residuals_agree_with_lifelines():
@@ -13,14 +14,14 @@ def test_deviance_residuals_agree_with_lifelines():
     frame = pd.DataFrame({"x": x, "t": random.exponential(np.exp(x)), "e": random.random(80) < 0.7})
     cox = CoxPHFitter().fit(frame, "t", "e")
     survival = cox.predict_survival_function(frame)
-    curves = Curves(survival.index.to_numpy(), survival.to_numpy().T)
+    curves = Curves.of_survival(survival.index.to_numpy(), survival.to_numpy().T)
     expected = cox.compute_residuals(frame, "deviance")["deviance"].sort_index()
-    found = deviance_residuals(frame["t"].to_numpy(), frame["e"].to_numpy(), curves)
+    found = deviance_residuals(Outcome.of(frame["t"], frame["e"]), curves)
     assert found == pytest.approx(expected.to_numpy(), abs=0.015)
 
 
 def test_an_event_at_time_zero_and_a_curve_at_zero_stay_finite():
-    curves = Curves(np.array([0.0, 1.0]), np.array([[1.0, 0.0]] * 2))
-    early, late = deviance_residuals(np.array([0.0, 1.0]), np.array([True, False]), curves)
+    curves = Curves.of_survival(np.array([0.0, 1.0]), np.array([[1.0, 0.0]] * 2))
+    early, late = deviance_residuals(Outcome.of([0, 1], [True, False]), curves)
     assert 3 < early < 5
     assert -5 < late < -3

@@ -5,18 +5,19 @@ from pytest import approx
 from consurv.curves import Curves
 from consurv.evaluation.splits import split_column
 from consurv.evaluation.subgroups import subgroup_curves
+from consurv.outcome import Outcome
 from tests.evaluation.simulations import exponential_curves, outcomes
 
 
 def test_groups_against_lifelines(cohort):
-    curves = Curves(np.array([0.0, 50]), np.column_stack([cohort.risk * 0 + 1, 1 - cohort.risk]))
+    curves = Curves.of_risk(cohort.risk, 50)
     split = split_column(cohort.risk, groups=2)
-    found = subgroup_curves(cohort.time, cohort.event, split, {"model": curves}, cohort.horizon)
+    found = subgroup_curves(cohort.outcome, split, {"model": curves}, cohort.horizon)
     for group, mask in zip(found.groups, split.members().values(), strict=True):
-        time, event = cohort.time[mask], cohort.event[mask]
+        time, event = cohort.outcome.time[mask], cohort.outcome.event[mask]
         fitter, slope = KaplanMeierFitter().fit(time, event), cohort.risk[mask].mean() / 50
-        assert group.observed == approx(fitter.predict(group.times).to_numpy())
-        assert group.predicted["model"] == approx(1 - slope * group.times)
+        assert group.observed == approx(1 - fitter.predict(group.times).to_numpy())
+        assert group.predicted["model"] == approx(slope * group.times)
         assert group.at_risk == tuple((time >= t).sum() for t in found.at_risk_times)
         assert (time >= group.end).sum() >= 10 > (time > group.end).sum()
         assert set(group.censor_times) == set(time[~event & (time <= group.end)])
@@ -29,7 +30,7 @@ def test_a_model_that_ignores_a_predictor_fails_its_groups():
     rng = np.random.default_rng(0)
     x = rng.choice([-0.7, 0.7], 3000)
     curves = {"true": exponential_curves(x), "blind": exponential_curves(x * 0)}
-    for group in subgroup_curves(*outcomes(rng, x), split_column(x), curves, 2).groups:
+    for group in subgroup_curves(outcomes(rng, x), split_column(x), curves, 2).groups:
         assert group.distance["true"].low == 0
         assert group.distance["blind"].low > 0.08
         assert len(group.times) < 800
@@ -38,7 +39,9 @@ def test_a_model_that_ignores_a_predictor_fails_its_groups():
 def test_tiny_groups_and_the_end_of_the_predictions():
     time = np.r_[0, 0.7, np.linspace(0, 9, 100)]
     split = split_column(np.array(["at zero", "single", *["usual"] * 100]))
-    found = subgroup_curves(time, time < 5, split, {"m": exponential_curves(time * 0)}, 2)
+    found = subgroup_curves(
+        Outcome.of(time, time < 5), split, {"m": exponential_curves(time * 0)}, 2
+    )
     at_zero, single, usual = found.groups
     assert at_zero.tiny and at_zero.distance["m"].value is None
     assert single.tiny and single.distance_until == 0.7
@@ -48,10 +51,10 @@ def test_tiny_groups_and_the_end_of_the_predictions():
 def test_on_a_grid_no_patient_time_appears():
     rng = np.random.default_rng(0)
     x = rng.normal(size=90)
-    time, event = outcomes(rng, x)
+    outcome = outcomes(rng, x)
     found = subgroup_curves(
-        time, event, split_column(x), {"m": exponential_curves(x)}, 2.5, on_grid=True
+        outcome, split_column(x), {"m": exponential_curves(x)}, 2.5, on_grid=True
     )
     for group in found.groups:
-        assert not np.isin([*group.times, group.end, group.distance_until], time).any()
+        assert not np.isin([*group.times, group.end, group.distance_until], outcome.time).any()
         assert len(group.censor_times) == 0

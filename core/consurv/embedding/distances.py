@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from consurv.estimate import Z_95, Estimate, with_interval
+from consurv.outcome import Outcome
 
 MOST_PAIRS = 100_000
 FEWEST_PAIRS = 30  # behind a point of the trend
@@ -32,10 +33,10 @@ class DistanceByTime:
 
 
 def distance_by_time(
-    embedding: np.ndarray, time: np.ndarray, event: np.ndarray, fold: np.ndarray, seed: int = 0
+    embedding: np.ndarray, outcome: Outcome, fold: np.ndarray, seed: int = 0
 ) -> DistanceByTime:
     """Over pairs from the same fold, so that one model placed both patients and saw neither."""
-    random = np.random.default_rng(seed)
+    random, time, event = np.random.default_rng(seed), outcome.time, outcome.event
     folds = [np.flatnonzero(fold == k) for k in np.unique(fold)]
 
     def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:

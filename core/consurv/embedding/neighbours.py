@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.evaluation.concordance import harrell_c
-from consurv.observed import kaplan_meier
+from consurv.observed import expected_events
+from consurv.outcome import Outcome
 
 NEIGHBOURS = 30
 PERMUTATIONS = 100
@@ -35,19 +36,16 @@ def nearest(
     return NearestNeighbors(n_neighbors=count).fit(points).kneighbors(queries)
 
 
-def neighbour_concordance(
-    points: np.ndarray, time: np.ndarray, event: np.ndarray, seed: int
-) -> NeighbourConcordance:
+def neighbour_concordance(points: np.ndarray, outcome: Outcome, seed: int) -> NeighbourConcordance:
     """Score each patient by their neighbours' observed over expected events, and rank by that."""
     _, rows = nearest(points, NEIGHBOURS)
-    expected = kaplan_meier(time, event).at(time)
-    expected = -np.log(np.maximum(expected, 1 / len(time)))
+    event, expected = outcome.event, expected_events(outcome)
 
     def concordance(order: np.ndarray) -> float:
         score = event[order][rows].sum(axis=1) / np.maximum(expected[order][rows].sum(axis=1), 1e-9)
-        return harrell_c(time[order], event[order], score)
+        return harrell_c(outcome.take(order), score)
 
     random = np.random.default_rng(seed)
-    chance = [concordance(random.permutation(len(time))) for _ in range(PERMUTATIONS)]
+    chance = [concordance(random.permutation(len(outcome))) for _ in range(PERMUTATIONS)]
     low, high = np.quantile(chance, [0.025, 0.975], method="weibull")
-    return NeighbourConcordance(concordance(np.arange(len(time))), float(low), float(high))
+    return NeighbourConcordance(concordance(np.arange(len(outcome))), float(low), float(high))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.embedding.neighbours import NeighbourConcordance, nearest, neighbour_concordance
+from consurv.outcome import Outcome
 
 MOST_DRAWN = 100_000
 MOST_LAID_OUT = 20_000  # by UMAP; the others drawn are placed among these
@@ -19,8 +20,7 @@ class PatientMap:
     frames: np.ndarray  # for each fold, the affine map from its model's embedding to that frame
     rows: np.ndarray  # the patients drawn, rising: all, or a random `MOST_DRAWN`
     xy: np.ndarray  # (len(rows), 2)
-    time: np.ndarray  # of those drawn, as the map's models were given it: shuffled in a control
-    event: np.ndarray
+    outcome: Outcome  # of those drawn, as the map's models were given it: shuffled in a control
     concordance: NeighbourConcordance  # on the two-dimensional map
 
     def place(self, embedding: np.ndarray) -> np.ndarray:
@@ -29,18 +29,16 @@ class PatientMap:
         return _place(self.embedding[self.rows[::step]], self.xy[::step], embedding)
 
 
-def draw_map(
-    embedding: np.ndarray, frames: np.ndarray, time: np.ndarray, event: np.ndarray, seed: int
-) -> PatientMap:
+def draw_map(embedding: np.ndarray, frames: np.ndarray, outcome: Outcome, seed: int) -> PatientMap:
     # Shuffled, so that ties between identical patients never follow a file sorted by outcome.
     rows = np.random.default_rng(seed).permutation(len(embedding))[:MOST_DRAWN]
     laid_out, others = rows[:MOST_LAID_OUT], rows[MOST_LAID_OUT:]
     xy = lay_out(embedding[laid_out], seed)
-    concordance = neighbour_concordance(xy, time[laid_out], event[laid_out], seed)
+    concordance = neighbour_concordance(xy, outcome.take(laid_out), seed)
     if len(others):
         xy = np.vstack([xy, _place(embedding[laid_out], xy, embedding[others])])
     rows, xy = np.sort(rows), xy[rows.argsort()]
-    return PatientMap(embedding, frames, rows, xy, time[rows], event[rows], concordance)
+    return PatientMap(embedding, frames, rows, xy, outcome.take(rows), concordance)
 
 
 def lay_out(points: np.ndarray, seed: int) -> np.ndarray:

@@ -1,16 +1,16 @@
-"""Each group's observed (Kaplan-Meier) survival against its mean predicted curve."""
+"""Each group's observed risk against its mean predicted curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from consurv.curves import Curves
 from consurv.estimate import Estimate, distance
 from consurv.evaluation.horizon import latest_horizon, round_ticks
 from consurv.evaluation.splits import Split
-from consurv.observed import KaplanMeier, as_outcome, kaplan_meier
+from consurv.observed import Observed, observed_risk
+from consurv.outcome import Outcome
 
 TINY_GROUP = 30
 MAX_STEPS = 600  # a screen cannot show more, so longer curves are thinned
@@ -25,13 +25,13 @@ class Subgroup:
     tiny: bool  # fewer than 30 patients: the observed curve is mostly chance
     median: float | None
     end: float  # the curves stop here, where too few remain at risk or the predictions end
-    times: np.ndarray  # from 0 to `end`; draw the next three as steps
+    times: np.ndarray  # from 0 to `end`; the next three are risks, to draw as steps
     observed: np.ndarray
     low: np.ndarray
     high: np.ndarray
     predicted: dict[str, np.ndarray]  # by method, at `times`
     censor_times: np.ndarray
-    censor_survival: np.ndarray
+    censor_risk: np.ndarray
     at_risk: tuple[int, ...]  # at `Subgroups.at_risk_times`
     distance: dict[str, Estimate]  # by method
     distance_until: float  # the horizon, or `end` if that comes first
@@ -45,8 +45,7 @@ class Subgroups:
 
 
 def subgroup_curves(
-    time: ArrayLike,
-    event: ArrayLike,
+    outcome: Outcome,
     split: Split,
     curves: Mapping[str, Curves],
     horizon: float,
@@ -58,16 +57,15 @@ def subgroup_curves(
     With `on_grid`, for a report, no patient's own time appears: the curves are read on one even
     grid and have no censoring marks.
     """
-    time, event = as_outcome(time, event)
     last = min((float(method.times[-1]) for method in curves.values()), default=np.inf)
     masks = split.members()
-    ends = {label: min(latest_horizon(time[mask]), last) for label, mask in masks.items()}
+    ends = {label: min(latest_horizon(outcome.take(mask)), last) for label, mask in masks.items()}
     ticks = round_ticks(max(ends.values(), default=0.0), unit)
     grid = _round_grid(ticks, max(ends.values(), default=0.0))
     groups = []
     for label, mask in masks.items():
-        observed = kaplan_meier(time[mask], event[mask])
-        means = {name: (c.times, c.mean_at(c.times, mask)) for name, c in curves.items()}
+        observed = observed_risk(outcome.take(mask))
+        means = {name: (c.times, c.mean_risk(c.times, mask)) for name, c in curves.items()}
         times, marks = _drawing_times(observed, grid, ends[label], on_grid)
         until = float(horizon if horizon <= ends[label] else times[-1])
         low, high = observed.band_at(times)
@@ -85,7 +83,7 @@ def subgroup_curves(
                 high=high,
                 predicted={name: np.interp(times, *mean) for name, mean in means.items()},
                 censor_times=marks,
-                censor_survival=observed.at(marks),
+                censor_risk=observed.at(marks),
                 at_risk=tuple(observed.at_risk_at(ticks).tolist()),
                 distance={
                     name: subgroup_distance(observed, *mean, until) for name, mean in means.items()
@@ -97,11 +95,11 @@ def subgroup_curves(
 
 
 def subgroup_distance(
-    observed: KaplanMeier, times: np.ndarray, predicted: np.ndarray, until: float
+    observed: Observed, times: np.ndarray, predicted: np.ndarray, until: float
 ) -> Estimate:
-    """The mean absolute gap between Kaplan-Meier and one predicted curve, from 0 to `until`.
+    """The mean absolute gap between the observed and a predicted risk, from 0 to `until`.
 
-    The interval redraws the Kaplan-Meier curve from Greenwood's variance.
+    The interval redraws the observed curve from Greenwood's variance.
     """
     if until <= 0:
         return Estimate(reason="too few patients in this group were followed past time 0")
@@ -109,10 +107,12 @@ def subgroup_distance(
     value = np.abs(observed.at(fine) - np.interp(fine, times, predicted)).mean()
     coarse = fine[25::50]
     rows = observed.row_at(coarse)
-    steps = np.sqrt(np.diff(observed.variance[rows], prepend=0))
+    spared = 1 - observed.risk[rows]
+    variance = np.maximum.accumulate((observed.error[rows] / np.maximum(spared, 1e-12)) ** 2)
+    steps = np.sqrt(np.diff(variance, prepend=0))
     walks = np.cumsum(steps * np.random.default_rng(0).standard_normal((400, len(rows))), axis=1)
-    noise = observed.survival[rows] * walks
-    gap = observed.survival[rows] - np.interp(coarse, times, predicted)
+    noise = -spared * walks
+    gap = observed.risk[rows] - np.interp(coarse, times, predicted)
     if not steps.any():
         return Estimate(float(value), reason="too few events for an interval")
     return distance(value, np.abs(gap + noise).mean(axis=1), np.abs(noise).mean(axis=1))
@@ -126,7 +126,7 @@ def _round_grid(ticks: np.ndarray, end: float) -> np.ndarray:
 
 
 def _drawing_times(
-    observed: KaplanMeier, grid: np.ndarray, end: float, on_grid: bool
+    observed: Observed, grid: np.ndarray, end: float, on_grid: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where to read the curves, and where to mark censoring."""
     grid = grid[grid <= end]

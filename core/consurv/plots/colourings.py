@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.evaluation.splits import BLANK, Split
+from consurv.outcome import Outcome, Status
 from consurv.plots import theme
+from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
 
 FAINT = "#b4bec9"
@@ -46,10 +48,10 @@ def plain(points: int, name: str = "Patients of the study") -> Colouring:
     return Colouring("", (Layer(name, np.ones(points, bool), colour=FAINT),))
 
 
-def by_event_time(time: np.ndarray, event: np.ndarray, unit: str | None) -> Colouring:
+def by_event_time(outcome: Outcome, unit: str | None) -> Colouring:
     """The censored have no event time, so they get another shape and no colour."""
-    axis = theme.time_axis(unit, float(time.max()))
-    values = axis.scale(time)
+    axis = time_axis(unit, float(outcome.time.max()))
+    values, event = axis.scale(outcome.time), outcome.event
     layers = (
         Layer("Censored: no event seen", ~event, "circle-open", FAINT, backdrop=True),
         Layer("Had the event", event),
@@ -83,12 +85,12 @@ def by_residual(residual: np.ndarray) -> Colouring:
     return Colouring("Deviance residual", layers, Scale(residual, -reach, reach, DIVERGING, ".1f"))
 
 
-def by_status(had_event: np.ndarray, event_free: np.ndarray, when: str) -> Colouring:
-    unknown = ~(had_event | event_free)
+def by_status(status: Status, when: str) -> Colouring:
+    unknown = ~(status.event | status.event_free)
     layers = (
         Layer(f"Censored before {when}", unknown, "circle-open", FAINT, backdrop=True),
-        Layer(f"Event-free at {when}", event_free, "circle", theme.colour(0)),
-        Layer(f"Event by {when}", had_event, "x", theme.colour(1)),
+        Layer(f"Event-free at {when}", status.event_free, "circle", theme.colour(0)),
+        Layer(f"Event by {when}", status.event, "x", theme.colour(1)),
     )
     return Colouring("", layers)
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from consurv.embedding.distances import Trend
 from consurv.plots import theme
-from consurv.plots.theme import TimeAxis
+from consurv.present.axes import TimeAxis
 from consurv.present.escaping import plot_label
 
 

@@ -2,22 +2,21 @@
 
 import math
 import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from consurv.cohort.records import Cohort, Endpoint
-from consurv.curves import Curves
-from consurv.evaluation.splits import Split
-from consurv.evaluation.subgroups import Subgroup, Subgroups, subgroup_curves
+from consurv.evaluation.subgroups import Subgroup
+from consurv.methods import MAIN
 from consurv.plots import theme
 from consurv.plots.colourings import group_glyph, group_symbol, short_label
 from consurv.plots.maps import above_left
-from consurv.plots.theme import TimeAxis
+from consurv.present.axes import TimeAxis
 from consurv.present.escaping import plot_label
+from consurv.present.subgroups import DrawnGroups, drawn_groups, risk_label, study_split
+from consurv.study.records import Study
 from consurv.words import counted
 
 PLOT_HEIGHT = 380
@@ -25,41 +24,11 @@ PANEL_HEIGHT = 290
 ROW_HEIGHT = 22
 
 
-@dataclass(frozen=True, eq=False)
-class DrawnGroups:
-    """`subgroups` has its times in the unit of `axis`, so that the at-risk times are round."""
-
-    subgroups: Subgroups
-    axis: TimeAxis
-    outcome: Endpoint
-
-    @property
-    def methods(self) -> list[str]:
-        return list(self.subgroups.groups[0].predicted)
-
-
-def drawn_groups(
-    cohort: Cohort,
-    split: Split,
-    curves: Mapping[str, Curves],
-    horizon: float,
-    *,
-    on_grid: bool = False,
-) -> DrawnGroups:
-    """With `on_grid`, for a report, no patient's own time appears and there are no marks."""
-    outcome = cohort.reading.endpoint
-    axis = theme.time_axis(outcome.unit, float(cohort.time.max()))
-    scaled = {name: Curves(axis.scale(one.times), one.survival) for name, one in curves.items()}
-    subgroups = subgroup_curves(
-        axis.scale(cohort.time),
-        cohort.event,
-        split,
-        scaled,
-        axis.scale(horizon),
-        axis.unit,
-        on_grid,
-    )
-    return DrawnGroups(subgroups, axis, outcome)
+def subgroups(study: Study, by: str | None = None, cuts: Sequence[float] = ()) -> go.Figure:
+    """Observed against predicted curves by a column, or else by predicted risk (cuts in %)."""
+    split = study_split(study, by, cuts)
+    drawn = drawn_groups(study.cohort, split, {MAIN: study.methods[MAIN].curves}, study.horizon)
+    return subgroup_figure(drawn, by or risk_label(study.cohort, study.horizon))
 
 
 def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) -> go.Figure:
@@ -169,8 +138,8 @@ def _time_axis(drawn: DrawnGroups) -> dict[str, Any]:
 
 
 def _share_axis(drawn: DrawnGroups) -> dict[str, Any]:
-    outcome = drawn.outcome
-    title = "Alive" if outcome.all_cause_death else f"Free of {outcome.event_name}"
+    endpoint = drawn.endpoint
+    title = "Alive" if endpoint.all_cause_death else f"Free of {endpoint.event_name}"
     return {
         "title": {"text": short_label(title, 44)},
         "range": [0, 1.02],
@@ -219,22 +188,22 @@ def _observed(
     edge = {"x": group.times, "mode": "lines", "line": {"width": 0, "shape": "hv"}, **silent}
     fill = theme.translucent(colour, 0.13)
     traces = [
-        go.Scatter(y=group.high, **edge),
-        go.Scatter(y=group.low, fill="tonexty", fillcolor=fill, **edge),
+        go.Scatter(y=1 - group.low, **edge),
+        go.Scatter(y=1 - group.high, fill="tonexty", fillcolor=fill, **edge),
     ]
     curve = go.Scatter(
         x=group.times,
-        y=group.observed,
+        y=1 - group.observed,
         mode="lines",
         line={"color": colour, "width": 1.8, "shape": "hv"},
-        customdata=np.column_stack([group.low, group.high]),
+        customdata=1 - np.column_stack([group.high, group.low]),
         hovertemplate=_hover(group, "Observed", axis)
         + "<br>95% interval %{customdata[0]:.1%} to %{customdata[1]:.1%}<extra></extra>",
         **shared,
     )
     marks = go.Scatter(
         x=group.censor_times,
-        y=group.censor_survival,
+        y=1 - group.censor_risk,
         mode="markers",
         marker={"symbol": "line-ns", "size": 5, "line": {"color": colour, "width": 0.7}},
         **silent,
@@ -247,7 +216,7 @@ def _predicted(
 ) -> go.Scatter:
     return go.Scatter(
         x=group.times,
-        y=group.predicted[method],
+        y=1 - group.predicted[method],
         mode="lines",
         line={"color": colour, "width": 2.2, "dash": _dash(order)},
         hovertemplate=_hover(group, f"Predicted by {plot_label(method)}", axis) + "<extra></extra>",
@@ -263,7 +232,7 @@ def _shapes(
     ends = [curve[-1] for curve in group.predicted.values()]
     return go.Scatter(
         x=np.r_[group.times[at], [group.end] * len(ends)],
-        y=np.r_[group.observed[at], ends],
+        y=1 - np.r_[group.observed[at], ends],
         mode="markers",
         marker={
             "symbol": symbol,

@@ -120,7 +120,7 @@ def maps_figure(maps: Mapping[str, PatientMap], unit: str | None) -> go.Figure:
     figure = go.Figure()
     for index, (name, one) in enumerate(maps.items()):
         some = slice(None, None, -(-len(one.rows) // MOST_LAID_OUT))
-        colouring = by_event_time(one.time[some], one.event[some], unit)
+        colouring = by_event_time(one.outcome.take(some), unit)
         alone = map_figure(one.xy[some], colouring, height=panel)
         if not index:  # the first map's scale and legend serve all
             figure.update_layout(

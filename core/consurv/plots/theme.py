@@ -1,13 +1,12 @@
-"""The one look of every figure, and the axis that every figure of time shares."""
+"""The one look of every figure."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from consurv.present.escaping import plot_label
-from consurv.words import per_year
+from consurv.present.axes import TimeAxis as TimeAxis
+from consurv.present.axes import time_axis as time_axis
 
 INK = "#1f2933"
 MUTED = "#6b7785"
@@ -74,31 +73,3 @@ def symbol(index: int) -> str:
 def translucent(hex_colour: str, opacity: float = 0.15) -> str:
     red, green, blue = hex_to_rgb(hex_colour)
     return f"rgba({red},{green},{blue},{opacity})"
-
-
-@dataclass(frozen=True)
-class TimeAxis:
-    """How a cohort's times are drawn: `axis.scale(times)` is in `axis.unit`."""
-
-    unit: str | None
-    divisor: float = 1.0
-
-    def scale(self, times: Any) -> Any:
-        return times / self.divisor
-
-    @property
-    def label(self) -> str:
-        """The unit, escaped for plotly."""
-        return plot_label(self.unit or "time units")
-
-    @property
-    def title(self) -> str:
-        return f"Time ({self.label})" if self.unit else "Time (in the file's unit)"
-
-
-def time_axis(unit: str | None, longest: float) -> TimeAxis:
-    """Follow-up of over two years in days or weeks, or over five in months, is drawn in years."""
-    year = per_year(unit)
-    if year and longest > year * (5 if unit == "months" else 2):
-        return TimeAxis("years", year)
-    return TimeAxis(unit)

@@ -1,11 +1,63 @@
-"""The table under a subgroup figure. Gaps are in percentage points, times in the axis's unit."""
+"""Subgroups as they are shown. Gaps are in percentage points, times in the axis's unit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from consurv.cohort.columns import column_of, split_names
+from consurv.cohort.records import Cohort, Endpoint
+from consurv.curves import Curves
+from consurv.errors import InputError
 from consurv.estimate import Estimate
-from consurv.plots.groups import DrawnGroups
-from consurv.words import duration, number
+from consurv.evaluation.splits import Split, split_column, splits_into_ranges
+from consurv.evaluation.subgroups import Subgroups, subgroup_curves
+from consurv.present.axes import TimeAxis, time_axis
+from consurv.study.records import Study
+from consurv.words import duration, listed, number, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnGroups:
+    """`subgroups` has its times in the unit of `axis`, so that the at-risk times are round."""
+
+    subgroups: Subgroups
+    axis: TimeAxis
+    endpoint: Endpoint
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self.subgroups.groups[0].predicted)
+
+
+def drawn_groups(
+    cohort: Cohort, split: Split, curves: Mapping[str, Curves], horizon: float
+) -> DrawnGroups:
+    endpoint = cohort.reading.endpoint
+    axis = time_axis(endpoint.unit, float(cohort.outcome.time.max()))
+    outcome = replace(cohort.outcome, time=axis.scale(cohort.outcome.time))
+    scaled = {name: replace(one, times=axis.scale(one.times)) for name, one in curves.items()}
+    subgroups = subgroup_curves(outcome, split, scaled, axis.scale(horizon), axis.unit)
+    return DrawnGroups(subgroups, axis, endpoint)
+
+
+def study_split(study: Study, by: str | None, cuts: Sequence[float] = ()) -> Split:
+    """By a column, or else by ConSurv's held-out risk."""
+    if by is None:
+        return split_percentages(pd.Series(100 * study.held_out_risk()), cuts=cuts)
+    if by not in (names := split_names(study.cohort)):
+        raise InputError(f"The study cannot be split by {quoted(by)}. Use {listed(names, 'or')}.")
+    return split_column(column_of(study.cohort, by), cuts=cuts)
+
+
+def split_percentages(values: pd.Series, groups: int = 3, cuts: Sequence[float] = ()) -> Split:
+    split = split_column(values if splits_into_ranges(values) else values.round(1), groups, cuts)
+    return replace(split, labels=tuple(one + "%" * one[-1].isdigit() for one in split.labels))
+
+
+def risk_label(cohort: Cohort, horizon: float) -> str:
+    return f"Predicted risk at {duration(horizon, cohort.reading.endpoint.unit)}"
 
 
 def distance_table(drawn: DrawnGroups) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from consurv.present.cohort import caveats
 from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
 from consurv_dashboard.views.parts.map_explorer import show_explorer
 from consurv_dashboard.widgets import show_notices
@@ -26,5 +25,5 @@ section = st.segmented_control(
     key="embedding-section",
     label_visibility="collapsed",
 )
-show_notices(caveats(study.cohort.reading))
+show_notices(study.notices)
 SECTIONS[section](study)

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from consurv.methods import METHODS
-from consurv.present.cohort import caveats
 from consurv.present.escaping import markdown
 from consurv.study.store.selections import load_selections
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
@@ -18,7 +17,7 @@ st.write(
     "Does the prediction match what happened, group by group? Each patient is predicted by a "
     "model that never saw them."
 )
-show_notices(caveats(study.cohort.reading))
+show_notices(study.notices)
 
 selections, problems = load_selections(session.study_folder(), study)
 show_subgroups(

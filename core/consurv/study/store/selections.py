@@ -84,8 +84,8 @@ def selection_table(study: Study, selection: Selection) -> pd.DataFrame:
     results = {
         "id": cohort.ids[rows],
         "fold": study.fold[rows] + 1,
-        "time": cohort.time[rows],
-        "event": cohort.event[rows].astype(int),
+        "time": cohort.outcome.time[rows],
+        "event": cohort.outcome.cause[rows].astype(int),
         "risk": study.held_out_risk()[rows],
         "umap_x": x,
         "umap_y": y,

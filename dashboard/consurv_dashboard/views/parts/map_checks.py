@@ -11,7 +11,7 @@ from consurv.errors import InputError
 from consurv.methods import ABLATIONS, MAIN
 from consurv.plots.distances import distance_figure
 from consurv.plots.maps import maps_figure
-from consurv.plots.theme import time_axis
+from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
 from consurv_dashboard.views.parts.progress import show_follow_up
@@ -109,7 +109,7 @@ def show_distances(study: Study) -> None:
     st.markdown(_claim_in_words(trends[MAIN]))
     if not len(trends[MAIN].gap):
         return
-    axis = time_axis(study.cohort.reading.endpoint.unit, float(study.cohort.time.max()))
+    axis = time_axis(study.cohort.reading.endpoint.unit, float(study.cohort.outcome.time.max()))
     show_figure(distance_figure(trends, axis, kind == ONE), "distance-against-time")
     st.caption(
         "Each point is the median of a bin of pairs, and the band holds the middle half of "
@@ -177,5 +177,4 @@ def _maps(study_key: str, _study: Study, names: tuple[str, ...]) -> go.Figure:
 
 @st.cache_resource(max_entries=20, show_spinner=False)
 def _distances(study_key: str, _study: Study, name: str) -> DistanceByTime:
-    cohort = _study.cohort
-    return distance_by_time(_study.maps[name].embedding, cohort.time, cohort.event, _study.fold)
+    return distance_by_time(_study.maps[name].embedding, _study.cohort.outcome, _study.fold)

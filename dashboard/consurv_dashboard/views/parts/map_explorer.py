@@ -19,9 +19,10 @@ from consurv.plots.maps import (
     map_figure,
     outline_region,
 )
-from consurv.plots.study_map import EVENT_TIME, RESIDUAL, colouring_choices, patient_lines
+from consurv.plots.study_map import EVENT_TIME, RESIDUAL, colouring_choices
 from consurv.plots.theme import INK
 from consurv.present.escaping import markdown
+from consurv.present.maps import patient_lines
 from consurv.study.records import Study
 from consurv.study.store.selections import Selection
 from consurv.words import counted

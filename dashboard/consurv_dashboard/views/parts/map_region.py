@@ -11,10 +11,11 @@ import streamlit as st
 from consurv.embedding.regions import Difference, Outline, differences
 from consurv.errors import InputError
 from consurv.methods import MAIN
-from consurv.observed import kaplan_meier
-from consurv.plots.groups import DrawnGroups, drawn_groups, subgroup_figure
+from consurv.observed import observed_risk
+from consurv.plots.groups import subgroup_figure
 from consurv.present.escaping import markdown
 from consurv.present.spreadsheets import csv_bytes
+from consurv.present.subgroups import DrawnGroups, drawn_groups
 from consurv.study.records import Study
 from consurv.study.store import selections
 from consurv.study.store.selections import Selection
@@ -106,19 +107,19 @@ def show_saved(study: Study) -> None:
 
 def _in_words(study: Study, found: _Findings) -> str:
     cohort, rows, group = study.cohort, found.rows, found.groups.subgroups.groups[0]
-    outcome = cohort.reading.endpoint
-    when = markdown(duration(study.horizon, outcome.unit))
+    endpoint = cohort.reading.endpoint
+    when = markdown(duration(study.horizon, endpoint.unit))
     predicted = 100 * study.held_out_risk()[rows].mean()
     text = (
         f"**{counted(group.patients, 'patient')}** with {counted(group.events, 'event')} in all. "
-        f"The model predicts {markdown(outcome.event_name)} by {when} for "
+        f"The model predicts {markdown(endpoint.event_name)} by {when} for "
         f"**{predicted:.0f} in 100** of them."
     )
     if group.distance_until < found.groups.subgroups.horizon:
         return f"{text} Too few of them remain at risk then to say what happened."
-    curve = kaplan_meier(cohort.time[rows], cohort.event[rows])
-    observed = 100 * (1 - curve.at(study.horizon))
-    high, low = (100 * (1 - end) for end in curve.band_at(study.horizon))
+    curve = observed_risk(cohort.outcome.take(rows))
+    observed = 100 * curve.at(study.horizon)
+    low, high = (100 * end for end in curve.band_at(study.horizon))
     interval = f", 95% interval {low:.0f} to {high:.0f}" if high > low else ""
     return f"{text} Observed: **{observed:.0f} in 100** (Kaplan-Meier{interval})."
 

@@ -1,7 +1,6 @@
 """Split a cohort, and see each group's Kaplan-Meier curve against its predicted curves."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from hashlib import sha256
 
 import numpy as np
@@ -22,9 +21,16 @@ from consurv.evaluation.splits import (
     splits_into_ranges,
 )
 from consurv.evaluation.subgroups import TINY_GROUP
-from consurv.plots.groups import DrawnGroups, drawn_groups, panel_figure, subgroup_figure
+from consurv.plots.groups import panel_figure, subgroup_figure
 from consurv.present.escaping import markdown
-from consurv.present.subgroups import distance_table, distance_table_in_words
+from consurv.present.subgroups import (
+    DrawnGroups,
+    distance_table,
+    distance_table_in_words,
+    drawn_groups,
+    risk_label,
+    split_percentages,
+)
 from consurv.words import counted, duration, number
 from consurv_dashboard.widgets import show_error, show_figure, show_table
 
@@ -60,7 +66,7 @@ def show_subgroups(
         if kind == "selection":
             split = selections[name]()
         elif kind == "risk":
-            risk = pd.Series(100 * (1 - curves[name].at(horizon).astype(float)))
+            risk = pd.Series(100 * curves[name].risk(horizon))
             split = _ask_ranges(risk, controls, f"{key}-{label}", "%")
         else:
             split = _ask_ranges(column_of(cohort, name), controls, f"{key}-{label}")
@@ -128,7 +134,7 @@ def _options(
     selections: Collection[str],
 ) -> dict[str, tuple[str, str]]:
     """Each split's kind and name, by a label that no other has."""
-    risk = f"Predicted risk at {duration(horizon, cohort.reading.endpoint.unit)}"
+    risk = risk_label(cohort, horizon)
     first = {risk: ("risk", methods[0])}
     first |= {f"Selection: {name}": ("selection", name) for name in selections}
     last = {f"{risk} ({name})": ("risk", name) for name in methods[1:]}
@@ -140,8 +146,9 @@ def _options(
 
 
 def _ask_ranges(values: pd.Series, controls: DeltaGenerator, key: str, suffix: str = "") -> Split:
+    divide = split_percentages if suffix else split_column
     if not splits_into_ranges(values):
-        split = split_column(values.round(1) if suffix else values)
+        split = divide(values)
     else:
         groups = controls.selectbox(
             "Groups of equal size",
@@ -157,12 +164,11 @@ def _ask_ranges(values: pd.Series, controls: DeltaGenerator, key: str, suffix: s
             "Or cut at", key=f"{key}-cuts", placeholder=example, max_chars=200, width=180
         )
         cuts = parse_cuts(text.replace("%", ""))
-        split = split_column(values, groups, cuts)
+        split = divide(values, groups, cuts)
         if cuts and not values.min() < min(cuts) <= max(cuts) <= values.max():
             low, high = number(values.min(), 4), number(values.max(), 4)
             st.info(f"The values run from {low}{suffix} to {high}{suffix}: a cut lies outside.")
-    labels = (label + suffix * label[-1:].isdigit() for label in split.labels)
-    return replace(split, labels=tuple(labels))
+    return split
 
 
 def _ask_methods(names: list[str], key: str) -> tuple[list[str], bool]:
