@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from consurv.methods import MAIN
 from consurv.study.store import load_study
 from tests.browser.driving import go_to, main_text, settle
 from tests.browser.exploring import choose, press
@@ -47,7 +46,7 @@ def saved(page, button, path):
 
 
 def risk(study, frame, time, fold=-1):
-    return 1 - float(study.methods[MAIN].models.survival(frame, [time], fold)[0, 0])
+    return study.model().risk(frame, time, fold)[0]
 
 
 def alive(risk):

@@ -21,20 +21,23 @@ def clinical_study():
 
 @dataclass
 class Formula:
-    """Stands in for the fold models, with a risk at the horizon that is known exactly."""
+    """Stands in for the model, with a risk at the horizon that is known exactly."""
 
-    risk: object
+    formula: object
     longest_follow_up: float = 150.0
 
-    def survival(self, frame, times, fold=-1):
-        risk = np.asarray(self.risk(frame), float)[:, None]
-        return (1 - risk) ** (np.asarray(times, float) / HORIZON)
+    def curves(self, frame, times):
+        risk = np.asarray(self.formula(frame), float)[:, None]
+        return Curves.of_survival(times, (1 - risk) ** (np.asarray(times, float) / HORIZON))
+
+    def risk(self, frame, time, fold=-1):
+        return self.curves(frame, [0, time]).risk(time)
 
 
 def study_with(risk, cohort=None):
     """A study of `cohort` whose model is the function `risk` of a frame."""
-    study, models, times = clinical_study(), Formula(risk), np.linspace(0, 150, 31)
+    study, model, times = clinical_study(), Formula(risk), np.linspace(0, 150, 31)
     cohort = cohort or study.cohort
-    curves = Curves(times, models.survival(cohort.predictors, times))
-    result = replace(study.methods[MAIN], models=models, curves=curves)
+    curves = model.curves(cohort.predictors, times)
+    result = replace(study.methods[MAIN], model=model, curves=curves)
     return replace(study, cohort=cohort, fold=np.arange(len(cohort)) % 5, methods={MAIN: result})

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter
 
+from consurv.curves import Curves
 from consurv.explain.reference import reference_of
 from consurv.methods import MAIN
+from consurv.outcome import Outcome
 from consurv.patient import records as facts
 from consurv.patient.competing import competing_risks, proneness_of
-from consurv.patient.prognosis import backdrop_of, consult
+from consurv.patient.prognosis import population_of, prognosis_of
 from tests.explain.studies import HORIZON, clinical_study, study_with
 from tests.simulate import as_cohort, clinical_cohort
 
@@ -19,17 +21,17 @@ def study():
 
 
 def consulted(study, patient, time=HORIZON):
-    return consult(study, backdrop_of(study, reference_of(study)), patient, time)
+    return prognosis_of(study, population_of(study, reference_of(study)), patient, time)
 
 
 def test_a_cohort_patient_gets_their_held_out_risk_also_in_a_what_if(study):
     patient = facts.cohort_patient(study, 7)
     assert consulted(study, patient).risk == pytest.approx(study.held_out_risk()[7], abs=1e-6)
     older = facts.changed(patient, {"age": 80, "stage": None})
-    own_model = study.methods[MAIN].models.estimators[study.fold[7]]
+    own_model = study.model().estimators[study.fold[7]]
     frame = study.cohort.predictors[7:8].assign(age=80.0, stage=None)
     expected = 1 - own_model.predict_survival_function(frame, [33.0])[0, 0]
-    assert facts.outlook(study, older, [33.0]).risk(33.0) == pytest.approx(expected, abs=1e-6)
+    assert facts.risk_curve(study, older, [33.0]).risk(33.0) == pytest.approx(expected, abs=1e-6)
     assert patient.value("age") == study.cohort.predictors["age"][7] != 80
 
 
@@ -39,9 +41,9 @@ def test_a_new_patient_has_only_the_values_given(study):
     case = consulted(study, patient)
     assert "age is 150, outside the study's range" in case.flags[0]
     assert case.baseline + case.effects.sum() == pytest.approx(case.risk, abs=1e-6)
-    low, high = case.outlook.spread(HORIZON)
+    low, high = case.curve.spread(HORIZON)
     assert low < case.risk < high
-    assert np.isnan(case.outlook.risk(1000))
+    assert np.isnan(case.curve.risk(1000))
 
 
 @pytest.mark.parametrize("row", [0, 400, 1499])
@@ -57,7 +59,8 @@ def test_nobody_counts_among_their_own_similar_patients(study, row):
 def test_the_observed_risk_of_similar_patients_agrees_with_lifelines(study):
     group = facts.of_similar_risk(study, facts.new_patient(study, {}), 0.5, HORIZON)
     assert len(group.rows) == 150 and np.abs(group.predicted - 0.5).max() < 0.07
-    fit = KaplanMeierFitter().fit(study.cohort.time[group.rows], study.cohort.event[group.rows])
+    theirs = study.cohort.outcome.take(group.rows)
+    fit = KaplanMeierFitter().fit(theirs.time, theirs.event)
     low, high = fit.confidence_interval_cumulative_density_.loc[:HORIZON].iloc[-1].sort_values()
     assert group.observed.value == pytest.approx(1 - fit.predict(HORIZON))
     assert (group.observed.low, group.observed.high) == pytest.approx((low, high), abs=0.01)
@@ -66,9 +69,9 @@ def test_the_observed_risk_of_similar_patients_agrees_with_lifelines(study):
 def test_median_and_hazard_of_an_exponential_curve():
     times = np.linspace(0, 100, 1001)
     survival = np.exp(-0.02 * times)
-    outlook = facts.Outlook(times, survival, survival, survival, 1)
-    assert outlook.median(100) == pytest.approx(np.log(2) / 0.02, abs=0.01)
-    assert outlook.median(30) is None
+    curve = facts.RiskCurve(*[Curves.of_survival(times, survival[None])] * 2)
+    assert curve.median(100) == pytest.approx(np.log(2) / 0.02, abs=0.01)
+    assert curve.median(30) is None
     np.testing.assert_allclose(facts.hazard(times, survival), 0.02)
 
 
@@ -78,7 +81,7 @@ def test_other_events_are_observed_in_patients_as_prone_to_them():
     rates = 0.01, np.where(frame["stage"] == "III", 0.02, 1e-9)
     own, other = (random.exponential(1 / rate, 3000) for rate in rates)
     cohort = replace(
-        cohort, time=np.minimum(own, other), event=own < other, other_event=other < own
+        cohort, outcome=Outcome.of(np.minimum(own, other), own < other), other_event=other < own
     )
     study = study_with(lambda frame: np.full(len(frame), 0.45), cohort)
     proneness = proneness_of(study, reference_of(study))

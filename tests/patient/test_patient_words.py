@@ -5,7 +5,7 @@ import pytest
 
 from consurv.documents.printout.summary import printout
 from consurv.explain.reference import reference_of
-from consurv.patient.prognosis import backdrop_of, consult
+from consurv.patient.prognosis import population_of, prognosis_of
 from consurv.patient.records import cohort_patient
 from consurv.plots.icons import icon_array
 from consurv.plots.prognosis import curve_figure, waterfall_figure
@@ -13,17 +13,19 @@ from consurv.present import patient as words
 from tests.explain.studies import HORIZON, clinical_study
 
 
-def case_with(**outcome):
+def case_with(**endpoint):
     study = clinical_study()
     reading = study.cohort.reading
     cohort = replace(
-        study.cohort, reading=replace(reading, outcome=replace(reading.endpoint, **outcome))
+        study.cohort, reading=replace(reading, endpoint=replace(reading.endpoint, **endpoint))
     )
-    if outcome.get("other_events"):
-        cohort = replace(cohort, other_event=~cohort.event & (cohort.predictors["age"] > 65).values)
+    if endpoint.get("other_events"):
+        cohort = replace(
+            cohort, other_event=cohort.outcome.censored & (cohort.predictors["age"] > 65).values
+        )
     study = replace(study, cohort=cohort)
-    return consult(
-        study, backdrop_of(study, reference_of(study)), cohort_patient(study, 0), HORIZON
+    return prognosis_of(
+        study, population_of(study, reference_of(study)), cohort_patient(study, 0), HORIZON
     )
 
 
@@ -74,4 +76,4 @@ def test_the_hazard_is_per_100_patient_years():
     case = case_with()
     steps = curve_figure(case, "Hazard").data[0]
     survival = np.exp(-np.sum(steps.y[:-1] / 100 * np.diff(steps.x)))
-    assert survival == pytest.approx(1 - case.outlook.risk(12 * steps.x[-1]), rel=1e-6)
+    assert survival == pytest.approx(1 - case.curve.risk(12 * steps.x[-1]), rel=1e-6)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from consurv.methods import MAIN
+import consurv
 from consurv.study.store import save_study
 from consurv.study.store.model_file import model_bytes
 from consurv_dashboard.cli import main
@@ -15,7 +15,7 @@ from tests.simulate import clinical_cohort
 def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("predict")
     save_study(clinical_study(), folder / "study")
-    (folder / "model.consurv").write_bytes(model_bytes(clinical_study()))
+    (folder / "model.consurv").write_bytes(model_bytes(clinical_study().model()))
     return folder
 
 
@@ -44,9 +44,15 @@ def test_a_row_a_patient_in_order_with_times_as_typed(predict, new):
     risks = predict(new[new.columns[::-1]], "--at", "60", "--at", "12.50")
     assert list(risks) == ["id", "risk_60", "risk_12.50", "in_study", "flags"]
     assert list(risks["id"]) == list(new["id"]) and not risks["in_study"].any()
-    models = clinical_study().methods[MAIN].models.estimators
+    models = clinical_study().model().estimators
     expected = np.mean([one.predict_survival_function(new, [60, 12.5]) for one in models], axis=0)
     np.testing.assert_allclose(risks[["risk_60", "risk_12.50"]], 1 - expected, atol=1e-6)
+
+
+def test_python_gives_the_commands_table(predict, new):
+    risks = consurv.predict(clinical_study(), new, at=[60, 12.5])
+    written = predict(new, "--at", "60", "--at", "12.5")
+    pd.testing.assert_frame_equal(risks, written, check_dtype=False)
 
 
 def test_a_model_file_gives_the_same_risks(predict, new):

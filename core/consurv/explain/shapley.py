@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 from consurv.errors import InputError
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference, representatives
-from consurv.methods import MAIN
 from consurv.study.model import NEW
 from consurv.study.records import Study
 
@@ -47,31 +46,31 @@ def explain(
 ) -> Explanation:
     """The risks by `time` of the patients in `frame`; all NaN past the longest follow-up.
 
-    `fold` is as in `FoldModels`. A patient's result does not depend on who else is in `frame`.
+    `fold` is as in `Model`. A patient's result does not depend on who else is in `frame`.
     """
     check_explainable(reference, len(frame))
-    result, coding = study.methods[MAIN], Coding.of(reference.frame, frame)
+    model, coding = study.model(), Coding.of(reference.frame, frame)
     folds = np.broadcast_to(fold, len(frame))
-    risk = 1 - result.models.survival(frame, [time], folds)[:, 0].astype(float)
+    risk = model.risk(frame, time, folds)
     baseline = np.full(len(frame), np.nan)
     effects = np.full((len(frame), len(coding.names)), np.nan)
-    if time <= result.models.longest_follow_up:
-        average = 1 - float(result.curves.mean_at(time))
+    if time <= model.longest_follow_up:
+        average = float(study.held_out().curves.mean_risk(time))
         starts = reference.values[representatives(reference, _starts(reference))]
         player, done = _players(reference), 0
         batch = max(coding.rows_a_call // (2 * len(starts) * (player.max() + 1)), 1)
         for own in np.unique(folds):
 
-            def model(values: np.ndarray, own: int = own) -> np.ndarray:
-                return 1 - result.models.survival(coding.frame(values), [time], own)[:, 0]
+            def predict(values: np.ndarray, own: int = own) -> np.ndarray:
+                return model.risk(coding.frame(values), time, own)
 
-            start_risk = model(starts).astype(float)
+            start_risk = predict(starts)
             weights, members = _weights(start_risk, average), np.flatnonzero(folds == own)
             baseline[members] = average if np.ptp(start_risk) > 1e-6 else start_risk.mean()
             for first in range(0, len(members), batch):
                 rows = members[first : first + batch]
                 values = coding.matrix(frame.iloc[rows])
-                steps = _walk(model, coding, player, starts, start_risk, values, risk[rows])
+                steps = _walk(predict, coding, player, starts, start_risk, values, risk[rows])
                 effects[rows] = _by_column(reference, player, values, weights @ steps)
                 done += len(rows)
                 on_progress(done / len(frame))
@@ -113,7 +112,7 @@ def _weights(start_risk: np.ndarray, average: float) -> np.ndarray:
 
 
 def _walk(
-    model: Risk,
+    predict: Risk,
     coding: Coding,
     player: np.ndarray,
     starts: np.ndarray,
@@ -141,7 +140,7 @@ def _walk(
     for first in range(0, len(step), coding.rows_a_call):
         p, w, s = (index[first : first + coding.rows_a_call] for index in (patient, walk, step))
         taken = (turn[w] <= s[:, None])[:, player]
-        path[p, w, made[p, w, s]] = model(np.where(taken, values[p], starts[w]))
+        path[p, w, made[p, w, s]] = predict(np.where(taken, values[p], starts[w]))
     after = np.where(arrived, risk[:, None, None], np.take_along_axis(path, made, axis=2))
     changes = np.diff(after, axis=2, prepend=path[..., :1])
     forwards, backwards = np.split(np.take_along_axis(changes, turn[None], axis=2), 2, axis=1)

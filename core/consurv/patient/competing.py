@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.estimate import Estimate
-from consurv.evaluation.aalen_johansen import aalen_johansen
 from consurv.explain.reference import Reference
 from consurv.explain.unusual import features_of
-from consurv.methods import MAIN
-from consurv.observed import kaplan_meier
+from consurv.observed import expected_events, observed_risk
+from consurv.outcome import Outcome
 from consurv.patient.records import FEWEST_COMPARED, Patient, closest
 from consurv.study.records import Study
 
@@ -39,8 +38,8 @@ class Competing:
 
 
 def proneness_of(study: Study, reference: Reference) -> Proneness:
-    time, other = study.cohort.time[reference.rows], study.cohort.other_event[reference.rows]
-    residual = other + np.log(np.maximum(kaplan_meier(time, other).at(time), 1 / len(time)))
+    outcome = _with_other_events(study).take(reference.rows)
+    residual = outcome.competing - expected_events(outcome, 2)
     x = features_of(reference, reference.frame).astype(float)
     solved = np.linalg.solve(x.T @ x + PENALTY * np.eye(x.shape[1]), x.T)
     slopes, leverage = solved @ residual, np.einsum("ij,ji->i", x, solved)
@@ -51,8 +50,8 @@ def competing_risks(
     study: Study, proneness: Proneness, patient: Patient, risk: float, time: float
 ) -> Competing:
     """In the patients closest both in held-out risk by `time` and in proneness to other events."""
-    cohort, rows = study.cohort, proneness.reference.rows
-    predicted = 1 - study.methods[MAIN].curves.take(rows).at(time).astype(float)
+    rows = proneness.reference.rows
+    predicted = study.held_out().take(rows).risk(time)
     score = features_of(proneness.reference, patient.values)[0] @ proneness.slopes
     own = np.flatnonzero(rows == patient.row)
     if len(own):
@@ -62,9 +61,10 @@ def competing_risks(
         (proneness.scores - score) / max(proneness.scores.std(), 1e-9),
     )
     group = rows[closest(distance, max(len(rows) // 15, FEWEST_COMPARED), own)]
-    times, event, other = cohort.time[group], cohort.event[group], cohort.other_event[group]
-    return Competing(
-        len(group),
-        aalen_johansen(times, event, other).estimate_at(time),
-        aalen_johansen(times, other, event).estimate_at(time),
-    )
+    outcome = _with_other_events(study).take(group)
+    return Competing(len(group), *(observed_risk(outcome, k).estimate_at(time) for k in (1, 2)))
+
+
+def _with_other_events(study: Study) -> Outcome:
+    outcome = study.cohort.outcome
+    return Outcome(outcome.time, np.where(study.cohort.other_event, 2, outcome.cause), 2)

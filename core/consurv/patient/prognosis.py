@@ -10,33 +10,33 @@ from consurv.evaluation.horizon import latest_horizon
 from consurv.explain.reference import Reference
 from consurv.explain.shapley import explain
 from consurv.explain.unusual import Ordinary, ordinary_patients
-from consurv.observed import KaplanMeier, kaplan_meier
+from consurv.observed import Observed, observed_risk
 from consurv.patient import records as facts
 from consurv.patient.competing import Competing, Proneness, competing_risks, proneness_of
-from consurv.patient.records import Group, Outlook, Patient
+from consurv.patient.records import Patient, Peers, RiskCurve
 from consurv.study.records import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Backdrop:
+class Population:
     """What is the same for every patient of a study."""
 
     ordinary: Ordinary
-    curve: KaplanMeier  # of the whole cohort
+    observed: Observed  # of the whole cohort
     end: float  # the last time with enough patients at risk: curves stop here
     proneness: Proneness | None  # only where other events were counted as censored
 
 
 @dataclass(frozen=True, eq=False)
-class Consultation:
+class Prognosis:
     study: Study
-    backdrop: Backdrop
+    population: Population
     patient: Patient
     time: float
-    outlook: Outlook
+    curve: RiskCurve
     flags: list[str]
-    of_similar_risk: Group
-    neighbours: Group
+    of_similar_risk: Peers
+    neighbours: Peers
     place: np.ndarray  # on the map
     baseline: float
     effects: pd.Series  # by predictor, the largest first; with `baseline` they sum to `risk`
@@ -44,33 +44,33 @@ class Consultation:
 
     @property
     def risk(self) -> float:
-        return float(self.outlook.risk(self.time))
+        return float(self.curve.risk(self.time))
 
 
-def backdrop_of(study: Study, reference: Reference) -> Backdrop:
-    time, event = study.cohort.time, study.cohort.event
+def population_of(study: Study, reference: Reference) -> Population:
+    outcome = study.cohort.outcome
     proneness = (
         proneness_of(study, reference) if study.cohort.reading.endpoint.other_events else None
     )
-    return Backdrop(
-        ordinary_patients(reference), kaplan_meier(time, event), latest_horizon(time), proneness
+    return Population(
+        ordinary_patients(reference), observed_risk(outcome), latest_horizon(outcome), proneness
     )
 
 
-def consult(
-    study: Study, backdrop: Backdrop, patient: Patient, time: float, times: Sequence[float] = ()
-) -> Consultation:
-    """`time` lies within the follow-up. The outlook is also exact at `times`."""
-    outlook = facts.outlook(study, patient, [time, *times])
-    risk, proneness = float(outlook.risk(time)), backdrop.proneness
-    why = explain(study, backdrop.ordinary.reference, patient.values, time, patient.fold)
-    return Consultation(
+def prognosis_of(
+    study: Study, population: Population, patient: Patient, time: float, times: Sequence[float] = ()
+) -> Prognosis:
+    """`time` lies within the follow-up. The curve is also exact at `times`."""
+    curve = facts.risk_curve(study, patient, [time, *times])
+    risk, proneness = float(curve.risk(time)), population.proneness
+    why = explain(study, population.ordinary.reference, patient.values, time, patient.fold)
+    return Prognosis(
         study,
-        backdrop,
+        population,
         patient,
         time,
-        outlook,
-        facts.flags(study, backdrop.ordinary, patient),
+        curve,
+        facts.flags(study, population.ordinary, patient),
         facts.of_similar_risk(study, patient, risk, time),
         *facts.neighbours(study, patient, time),
         baseline=float(why.baseline[0]),

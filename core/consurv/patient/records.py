@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from consurv.cohort.records import Cohort
+from consurv.curves import Curves
+from consurv.errors import InputError
 from consurv.estimate import Estimate
-from consurv.evaluation.aalen_johansen import aalen_johansen
 from consurv.explain.unusual import Ordinary, cautions
 from consurv.matching.columns import flag_rows
 from consurv.methods import MAIN
-from consurv.observed import KaplanMeier, kaplan_meier
+from consurv.observed import Observed, observed_risk
 from consurv.study.model import NEW
 from consurv.study.records import Study
 from consurv.words import listed, quoted
@@ -42,41 +42,40 @@ class Patient:
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class RiskCurve:
     """A patient's predicted curve, from 0 to the longest follow-up."""
 
-    times: np.ndarray
-    survival: np.ndarray
-    low: np.ndarray  # the lowest and highest of the ensemble's members: no confidence interval
-    high: np.ndarray
-    members: int
+    mean: Curves  # one row
+    members: Curves  # a row for each network behind it
+
+    @property
+    def times(self) -> np.ndarray:
+        return self.mean.times
 
     def risk(self, times: ArrayLike) -> np.ndarray:
-        """Exact at the times that `outlook` was given; NaN past the longest follow-up."""
-        return self._risk(self.survival, times)
+        """Exact at the times that `risk_curve` was given; NaN past the longest follow-up."""
+        return np.where(np.asarray(times) > self.times[-1], np.nan, self.mean.risk(times)[0])
 
     def spread(self, times: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """The members' lowest and highest risk."""
-        return self._risk(self.high, times), self._risk(self.low, times)
+        """The members' lowest and highest risk, which is no confidence interval."""
+        risks, own = self.members.risk(times), self.risk(times)
+        return np.minimum(risks.min(axis=0), own), np.maximum(risks.max(axis=0), own)
 
     def median(self, until: float) -> float | None:
-        """When the curve falls to one half; None if it does not by `until`."""
-        if np.interp(until, self.times, self.survival) > 0.5:
+        """When the risk reaches one half; None if it does not by `until`."""
+        if self.risk(until) < 0.5:
             return None
-        return float(np.interp(-0.5, -self.survival, self.times))
-
-    def _risk(self, survival: np.ndarray, times: ArrayLike) -> np.ndarray:
-        return 1 - np.interp(np.asarray(times, float), self.times, survival, right=np.nan)
+        return float(np.interp(0.5, self.risk(self.times), self.times))
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Peers:
     """Other patients of the cohort, and what happened to them by one time."""
 
     rows: np.ndarray  # the closest first
     predicted: np.ndarray  # their held-out risks
-    curve: KaplanMeier
-    observed: Estimate  # Kaplan-Meier risk: the figure that the model predicts
+    curve: Observed
+    observed: Estimate  # their risk: the figure that the model predicts
 
 
 def cohort_patient(study: Study, row: int) -> Patient:
@@ -88,10 +87,22 @@ def new_patient(study: Study, values: Mapping[str, Value]) -> Patient:
     return changed(Patient(study.cohort.predictors.iloc[:0].reindex([0])), values)
 
 
+def find_patient(study: Study, who: str | int | Mapping[str, Value]) -> Patient:
+    """A patient of the cohort by identifier, or a new one by their values."""
+    if hasattr(who, "keys"):
+        return new_patient(study, dict(who))
+    rows = np.flatnonzero(study.cohort.ids == str(who))
+    if not len(rows):
+        raise InputError(f"The cohort has no patient {quoted(str(who))}.")
+    return cohort_patient(study, int(rows[0]))
+
+
 def changed(patient: Patient, values: Mapping[str, Value]) -> Patient:
     """The same patient, answered by the same model, with some other values."""
     frame = patient.values.copy()
     for name, value in values.items():
+        if name not in frame:
+            raise InputError(f"The study has no predictor {quoted(name)}.")
         if frame[name].dtype == "category":
             frame[name] = pd.Categorical([value])
         else:
@@ -99,16 +110,15 @@ def changed(patient: Patient, values: Mapping[str, Value]) -> Patient:
     return replace(patient, values=frame)
 
 
-def outlook(study: Study, patient: Patient, times: ArrayLike = ()) -> Outlook:
+def risk_curve(study: Study, patient: Patient, times: ArrayLike = ()) -> RiskCurve:
     """The curve on a fine grid that holds the horizon and `times`."""
-    result = study.methods[MAIN]
-    longest = result.models.longest_follow_up
-    grid = np.unique(np.r_[np.linspace(0, longest, CURVE_POINTS), result.curves.times, times])
+    model, values = study.model(), patient.values
+    longest = model.longest_follow_up
+    grid = np.unique(np.r_[np.linspace(0, longest, CURVE_POINTS), model.horizon, times])
     grid = grid[grid <= longest]
-    survival = result.models.survival(patient.values, grid, patient.fold)[0].astype(float)
-    members = result.models.member_survival(patient.values, grid, patient.fold)[:, 0]
-    low, high = np.minimum(members.min(axis=0), survival), np.maximum(members.max(axis=0), survival)
-    return Outlook(grid, survival, low, high, len(members))
+    return RiskCurve(
+        model.curves(values, grid, patient.fold), model.member_curves(values, grid, patient.fold)
+    )
 
 
 def flags(study: Study, ordinary: Ordinary, patient: Patient) -> list[str]:
@@ -121,24 +131,23 @@ def flags(study: Study, ordinary: Ordinary, patient: Patient) -> list[str]:
     ]
 
 
-def of_similar_risk(study: Study, patient: Patient, risk: float, time: float) -> Group:
+def of_similar_risk(study: Study, patient: Patient, risk: float, time: float) -> Peers:
     """The tenth of the cohort whose held-out risk by `time` is closest to `risk`."""
-    predicted = 1 - study.methods[MAIN].curves.at(time).astype(float)
+    predicted = study.held_out().risk(time)
     size = np.clip(len(predicted) // 10, FEWEST_COMPARED, MOST_OF_SIMILAR_RISK)
     rows = closest(np.abs(predicted - risk), size, patient.row)
-    return _group(study.cohort, rows, predicted[rows], time)
+    return _peers(study, rows, time)
 
 
-def neighbours(study: Study, patient: Patient, time: float) -> tuple[Group, np.ndarray]:
+def neighbours(study: Study, patient: Patient, time: float) -> tuple[Peers, np.ndarray]:
     """The nearest patients in the held-out embedding, and this patient's place on the map."""
-    result, patient_map = study.methods[MAIN], study.maps[MAIN]
-    point = result.models.embedding(patient.values, patient_map.frames, patient.fold)
+    patient_map = study.maps[MAIN]
+    point = study.model().embedding(patient.values, patient_map.frames, patient.fold)
     size = np.clip(len(study.cohort) // 50, FEWEST_COMPARED, MOST_NEIGHBOURS)
     rows = closest(np.linalg.norm(patient_map.embedding - point, axis=1), size, patient.row)
-    predicted = 1 - result.curves.take(rows).at(time).astype(float)
     drawn = np.flatnonzero(patient_map.rows == patient.row)
     place = patient_map.xy[drawn] if len(drawn) else patient_map.place(point)
-    return _group(study.cohort, rows, predicted, time), place[0]
+    return _peers(study, rows, time), place[0]
 
 
 def hazard(times: np.ndarray, survival: np.ndarray) -> np.ndarray:
@@ -156,8 +165,7 @@ def closest(distance: np.ndarray, size: int, own: int | np.ndarray | None) -> np
     return near[np.argsort(distance[near], kind="stable")[:size]]
 
 
-def _group(cohort: Cohort, rows: np.ndarray, predicted: np.ndarray, time: float) -> Group:
-    times, event = cohort.time[rows], cohort.event[rows]
-    # With no competing event, the Aalen-Johansen risk is one minus Kaplan-Meier.
-    observed = aalen_johansen(times, event, np.zeros_like(event)).estimate_at(time)
-    return Group(rows, predicted, kaplan_meier(times, event), observed)
+def _peers(study: Study, rows: np.ndarray, time: float) -> Peers:
+    theirs = study.held_out().take(rows)
+    curve = observed_risk(theirs.outcome)
+    return Peers(rows, theirs.risk(time), curve, curve.estimate_at(time))

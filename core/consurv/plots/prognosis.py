@@ -1,13 +1,15 @@
 """One patient's curve, the reasons for their risk, and the patients around them."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 import plotly.graph_objects as go
 
+from consurv.explain.reference import reference_of
 from consurv.methods import MAIN
-from consurv.patient.prognosis import Consultation
-from consurv.patient.records import Outlook, hazard
+from consurv.patient.prognosis import Prognosis, population_of, prognosis_of
+from consurv.patient.records import RiskCurve, Value, find_patient, hazard
 from consurv.plots import theme
 from consurv.plots.colourings import short_label
 from consurv.plots.importance import labelled_rows
@@ -16,6 +18,7 @@ from consurv.plots.survival import kaplan_meier_traces, survival_figure
 from consurv.plots.theme import TimeAxis
 from consurv.present import patient as words
 from consurv.present.escaping import plot_label
+from consurv.study.records import Study
 from consurv.words import counted
 
 Scale = Literal["Survival", "Risk", "Hazard"]
@@ -27,25 +30,35 @@ MOST_STEPS = 10
 MOST_ON_MAP = 1200  # few enough for SVG, which is drawn sooner than WebGL starts
 
 
-def axis_of(case: Consultation) -> TimeAxis:
-    return theme.time_axis(case.study.cohort.reading.endpoint.unit, case.backdrop.end)
+def patient(
+    study: Study, who: str | int | Mapping[str, Value], scale: Scale = "Survival"
+) -> go.Figure:
+    """The curve of a patient of the cohort, by identifier, or of a new one, by their values."""
+    population = population_of(study, reference_of(study))
+    return curve_figure(
+        prognosis_of(study, population, find_patient(study, who), study.horizon), scale
+    )
 
 
-def curve_figure(case: Consultation, scale: Scale = "Survival", height: int = 380) -> go.Figure:
+def axis_of(case: Prognosis) -> TimeAxis:
+    return theme.time_axis(case.study.cohort.reading.endpoint.unit, case.population.end)
+
+
+def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) -> go.Figure:
     """The patient's curve, with the range of the ensemble's members, against the cohort's."""
     if scale == "Hazard":
         return _hazard_figure(case, height)
     risk, axis, end = scale == "Risk", axis_of(case), _end(case)
     figure, times = _axes(case, risk, height), _times(case)
     edge = {"x": axis.scale(times), "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
-    low, high = (side if risk else 1 - side for side in case.outlook.spread(times))
+    low, high = (side if risk else 1 - side for side in case.curve.spread(times))
     figure.add_scatter(y=low, showlegend=False, **edge)
     fill = theme.translucent(PATIENT)
     figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
     plain = {"band": False, "marks": False}
     figure.add_traces(
         kaplan_meier_traces(
-            case.backdrop.curve,
+            case.population.observed,
             axis,
             COHORT,
             theme.MUTED,
@@ -55,40 +68,38 @@ def curve_figure(case: Consultation, scale: Scale = "Survival", height: int = 38
             **plain,
         )
     )
-    return _add_curve(figure, case, case.outlook, "This patient", risk=risk)
+    return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 
-def what_if_figure(case: Consultation, changed: Outlook | None, scale: Scale) -> go.Figure:
+def what_if_figure(case: Prognosis, changed: RiskCurve | None, scale: Scale) -> go.Figure:
     risk = scale == "Risk"
     figure = _axes(case, risk, 360)
     if changed:
         _add_curve(figure, case, changed, "With the changes", risk=risk, second=True)
-    return _add_curve(figure, case, case.outlook, "This patient", risk=risk)
+    return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 
-def neighbours_figure(case: Consultation) -> go.Figure:
+def neighbours_figure(case: Prognosis) -> go.Figure:
     curve = case.neighbours.curve
     # Below five patients at risk a step says little.
     end = min(_end(case), curve.times[curve.at_risk >= min(5, curve.at_risk[0])][-1])
     name = "Similar patients, observed (95% band)"
     traces = kaplan_meier_traces(curve, axis_of(case), name, CONTRAST, until=end)
-    return _add_curve(
-        _axes(case, False, 380).add_traces(traces), case, case.outlook, "This patient"
-    )
+    return _add_curve(_axes(case, False, 380).add_traces(traces), case, case.curve, "This patient")
 
 
-def place_figure(case: Consultation) -> go.Figure:
+def place_figure(case: Prognosis) -> go.Figure:
     patient_map = case.study.maps[MAIN]
     near = patient_map.xy[np.isin(patient_map.rows, case.neighbours.rows)]
     marks = [
         Marks("Similar patients", near, "diamond", CONTRAST, 7),
         Marks("This patient", case.place, "star", PATIENT, 20),
     ]
-    backdrop = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
-    return map_figure(backdrop, marks=marks, height=380, webgl=False)
+    others = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
+    return map_figure(others, marks=marks, height=380, webgl=False)
 
 
-def waterfall_figure(case: Consultation, most: int = MOST_STEPS, row: int = 30) -> go.Figure:
+def waterfall_figure(case: Prognosis, most: int = MOST_STEPS, row: int = 30) -> go.Figure:
     """From the cohort's average risk to the patient's, the largest contribution first."""
     shown = case.effects if len(case.effects) <= most else case.effects[: most - 1]
     labels = [
@@ -145,27 +156,27 @@ def waterfall_figure(case: Consultation, most: int = MOST_STEPS, row: int = 30) 
     )
 
 
-def _end(case: Consultation) -> float:
-    return max(case.backdrop.end, case.time)
+def _end(case: Prognosis) -> float:
+    return max(case.population.end, case.time)
 
 
-def _times(case: Consultation) -> np.ndarray:
-    return case.outlook.times[case.outlook.times <= _end(case)]
+def _times(case: Prognosis) -> np.ndarray:
+    return case.curve.times[case.curve.times <= _end(case)]
 
 
-def _axes(case: Consultation, risk: bool, height: int) -> go.Figure:
-    outcome = case.study.cohort.reading.endpoint
-    title = "Risk" if risk else "Alive" if words.is_death(outcome) else "Event-free"
+def _axes(case: Prognosis, risk: bool, height: int) -> go.Figure:
+    endpoint = case.study.cohort.reading.endpoint
+    title = "Risk" if risk else "Alive" if words.is_death(endpoint) else "Event-free"
     figure = survival_figure(axis_of(case), title, height)
-    if outcome.other_events:
+    if endpoint.other_events:
         figure.layout.yaxis.title.text += f",<br>{words.NO_OTHER}"
     return figure.update_layout(showlegend=True, legend_traceorder="reversed")
 
 
 def _add_curve(
     figure: go.Figure,
-    case: Consultation,
-    outlook: Outlook,
+    case: Prognosis,
+    curve: RiskCurve,
     name: str,
     *,
     risk: bool = False,
@@ -173,7 +184,7 @@ def _add_curve(
 ) -> go.Figure:
     """A predicted curve, with a mark at the time that the page speaks of."""
     axis, times, colour = axis_of(case), _times(case), CONTRAST if second else PATIENT
-    shares = outlook.risk([*times, case.time])
+    shares = curve.risk([*times, case.time])
     shares = shares if risk else 1 - shares
     figure.add_scatter(
         x=axis.scale(times),
@@ -193,7 +204,7 @@ def _add_curve(
     )
 
 
-def _hazard_figure(case: Consultation, height: int) -> go.Figure:
+def _hazard_figure(case: Prognosis, height: int) -> go.Figure:
     axis, times = axis_of(case), np.linspace(0, _end(case), HAZARD_STEPS + 1)
     per = axis.label.removesuffix("s")
     figure = theme.new_figure(
@@ -202,8 +213,12 @@ def _hazard_figure(case: Consultation, height: int) -> go.Figure:
         yaxis={"title": {"text": f"Events per 100 at risk, per {per}"}, "rangemode": "tozero"},
     )
     for name, survival, line in (
-        ("This patient", 1 - case.outlook.risk(times), {"color": PATIENT, "width": 3}),
-        (COHORT, case.backdrop.curve.at(times), {"color": theme.MUTED, "dash": "dot"}),
+        ("This patient", case.curve.mean.event_free(times)[0], {"color": PATIENT, "width": 3}),
+        (
+            COHORT,
+            case.population.observed.event_free_at(times),
+            {"color": theme.MUTED, "dash": "dot"},
+        ),
     ):
         rates = 100 * hazard(axis.scale(times), np.r_[1, survival[1:]])
         figure.add_scatter(

@@ -7,12 +7,12 @@ import pandas as pd
 
 from consurv.cohort.records import Cohort, Endpoint, Reading
 from consurv.estimate import Estimate
-from consurv.patient.batch import Predictions
-from consurv.patient.prognosis import Consultation
-from consurv.patient.records import Group, Patient, Value
-from consurv.plots.theme import time_axis
-from consurv.words import counted, duration, listed, quoted
+from consurv.patient.batch import RiskTable
+from consurv.patient.prognosis import Prognosis
+from consurv.patient.records import Patient, Peers, Value
+from consurv.words import counted, display_unit, duration, listed, quoted
 
+MOST_COLUMNS_SHOWN = 30
 UNNAMED = "the event"
 NO_OTHER = "if no other event could occur"
 ASSOCIATION = "This is association, not the effect of a treatment"
@@ -27,8 +27,8 @@ def event_name(reading: Reading) -> str:
     return reading.endpoint.event_name
 
 
-def is_death(outcome: Endpoint) -> bool:
-    return outcome.all_cause_death and not outcome.other_events
+def is_death(endpoint: Endpoint) -> bool:
+    return endpoint.all_cause_death and not endpoint.other_events
 
 
 def free_state(reading: Reading) -> str:
@@ -36,11 +36,11 @@ def free_state(reading: Reading) -> str:
     return "alive" if is_death(reading.endpoint) else f"free of {event_name(reading)}"
 
 
-def proviso(outcome: Endpoint) -> str:
-    return f", {NO_OTHER}" if outcome.other_events else ""
+def proviso(endpoint: Endpoint) -> str:
+    return f", {NO_OTHER}" if endpoint.other_events else ""
 
 
-def when(case: Consultation) -> str:
+def when(case: Prognosis) -> str:
     return duration(case.time, case.study.cohort.reading.endpoint.unit)
 
 
@@ -62,7 +62,7 @@ def value_text(value: Value) -> str:
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
-def headline(case: Consultation) -> str:
+def headline(case: Prognosis) -> str:
     reading, free = case.study.cohort.reading, free_of_100(case.risk)
     many = {0: "fewer than 1 is", 1: "about 1 is", 100: "more than 99 are"}
     return (
@@ -71,14 +71,14 @@ def headline(case: Consultation) -> str:
     )
 
 
-def icon_labels(case: Consultation) -> tuple[str, str]:
+def icon_labels(case: Prognosis) -> tuple[str, str]:
     reading, free = case.study.cohort.reading, free_of_100(case.risk)
     struck = "died" if is_death(reading.endpoint) else f"with {event_name(reading)}"
     caveat = proviso(reading.endpoint)
     return f"{free} {free_state(reading)}{caveat}", f"{100 - free} {struck}"
 
 
-def risk_sentence(case: Consultation) -> str:
+def risk_sentence(case: Prognosis) -> str:
     reading = case.study.cohort.reading
     return (
         f"The predicted risk of {event_name(reading)} by {when(case)} is {percent(case.risk)}; "
@@ -86,15 +86,15 @@ def risk_sentence(case: Consultation) -> str:
     )
 
 
-def spread_sentence(case: Consultation) -> str:
-    low, high = (percent(float(end)) for end in case.outlook.spread(case.time))
+def spread_sentence(case: Prognosis) -> str:
+    low, high = (percent(float(end)) for end in case.curve.spread(case.time))
     return (
-        f"The {case.outlook.members} networks behind this prediction give risks from {low} to "
+        f"The {len(case.curve.members)} networks behind this prediction give risks from {low} to "
         f"{high}. That shows how far they disagree; it is not a confidence interval."
     )
 
 
-def check_sentence(case: Consultation) -> str:
+def check_sentence(case: Prognosis) -> str:
     group = case.of_similar_risk
     low, high = percent(group.predicted.min()), percent(group.predicted.max())
     given = low if low == high else f"{low} to {high}, on average {percent(group.predicted.mean())}"
@@ -104,13 +104,13 @@ def check_sentence(case: Consultation) -> str:
     return start + _observed(case, group)
 
 
-def neighbours_sentence(case: Consultation) -> str:
+def neighbours_sentence(case: Prognosis) -> str:
     group = case.neighbours
     start = f"In the {counted(len(group.rows), 'other patient')} nearest in the embedding, "
     return start + _observed(case, group)
 
 
-def competing_sentence(case: Consultation) -> str | None:
+def competing_sentence(case: Prognosis) -> str | None:
     """What really happened to patients like this one, other events included."""
     reading, group = case.study.cohort.reading, case.competing
     if group is None:
@@ -131,9 +131,9 @@ def competing_sentence(case: Consultation) -> str | None:
     )
 
 
-def median_sentence(case: Consultation) -> str:
-    reading, end = case.study.cohort.reading, case.backdrop.end
-    median, unit = case.outlook.median(end), reading.endpoint.unit
+def median_sentence(case: Prognosis) -> str:
+    reading, end = case.study.cohort.reading, case.population.end
+    median, unit = case.curve.median(end), reading.endpoint.unit
     if median is None:
         return f"The median is not reached within the {rough(end, unit)} that the study covers."
     return (
@@ -154,7 +154,7 @@ def unknown_sentence(patient: Patient) -> str | None:
     )
 
 
-def what_if_sentence(case: Consultation, changes: Mapping[str, Value], risk: float) -> str:
+def what_if_sentence(case: Prognosis, changes: Mapping[str, Value], risk: float) -> str:
     values = listed(f"{name} = {value_text(value)}" for name, value in changes.items())
     return (
         f"With {values}, the predicted risk by {when(case)} is {percent(risk)} instead of "
@@ -163,43 +163,59 @@ def what_if_sentence(case: Consultation, changes: Mapping[str, Value], risk: flo
 
 
 def status(cohort: Cohort, row: int) -> str:
-    if cohort.event[row]:
+    if cohort.outcome.event[row]:
         return event_name(cohort.reading)
     return "another event" if cohort.other_event[row] else "censored"
 
 
-def recorded_sentence(case: Consultation) -> str:
+def recorded_sentence(case: Prognosis) -> str:
     cohort, row = case.study.cohort, case.patient.row or 0
-    time = duration(cohort.time[row], cohort.reading.endpoint.unit)
+    time = duration(cohort.outcome.time[row], cohort.reading.endpoint.unit)
     return f"Recorded outcome, which their model never saw: {status(cohort, row)} at {time}."
 
 
-def source_sentence(case: Consultation) -> str:
+def source_sentence(case: Prognosis) -> str:
     if case.patient.row is None:
         return "A new patient: the prediction is the average of the study's five models."
     return "A patient of the cohort, predicted by the model that was trained without them."
 
 
-def times_table(case: Consultation, times: Sequence[float]) -> pd.DataFrame:
-    reading, cohort = case.study.cohort.reading, case.backdrop.curve
+def times_table(case: Prognosis, times: Sequence[float]) -> pd.DataFrame:
+    reading, cohort = case.study.cohort.reading, case.population.observed
     free = "Alive" if is_death(reading.endpoint) else "Event-free"
     rows = []
     for time in times:
-        risk, (low, high) = float(case.outlook.risk(time)), case.outlook.spread(time)
+        risk, (low, high) = float(case.curve.risk(time)), case.curve.spread(time)
         row = [duration(time, reading.endpoint.unit), "–", "–", "past the longest follow-up", "–"]
         if not math.isnan(risk):
             spread = f"{percent(float(low))} to {percent(float(high))}"
-            row[1:] = percent(1 - risk), percent(risk), spread, percent(1 - float(cohort.at(time)))
-            row[0] += " (few followed)" * (time > case.backdrop.end)
+            row[1:] = percent(1 - risk), percent(risk), spread, percent(float(cohort.at(time)))
+            row[0] += " (few followed)" * (time > case.population.end)
         rows.append(row)
     return pd.DataFrame(rows, columns=["Time", free, "Risk", "Networks' range", "Cohort's risk"])
 
 
-def file_summary(predictions: Predictions, outcome: Endpoint) -> list[str]:
-    unit = outcome.unit or "the unit of the study's file"
+def similar_table(case: Prognosis) -> pd.DataFrame:
+    """The similar patients, the nearest first, with the values that matter most here."""
+    cohort, rows = case.study.cohort, case.neighbours.rows
+    people = pd.DataFrame(
+        {
+            "Patient": cohort.ids[rows],
+            f"Follow-up ({cohort.reading.endpoint.unit or 'time'})": cohort.outcome.time[rows],
+            "Outcome": [status(cohort, row) for row in rows],
+            "Held-out risk": case.neighbours.predicted.round(3),
+        }
+    )
+    values = cohort.predictors.iloc[rows][case.effects.index[:MOST_COLUMNS_SHOWN]]
+    return people.join(values.reset_index(drop=True), rsuffix=" (predictor)")
+
+
+def file_summary(predictions: RiskTable) -> list[str]:
+    endpoint = predictions.endpoint
+    unit = endpoint.unit or "the unit of the study's file"
     lines = [
-        f"Risks of {outcome.event_name} for {counted(len(predictions.table), 'row')}"
-        f"{proviso(outcome)}. Times are in {unit}."
+        f"Risks of {endpoint.event_name} for {counted(len(predictions.table), 'row')}"
+        f"{proviso(endpoint)}. Times are in {unit}."
     ]
     if predictions.in_study is None:
         lines.append("A model file cannot recognise the study's patients, so all count as new.")
@@ -216,12 +232,12 @@ def sentence(phrase: str) -> str:
 
 def rough(time: float, unit: str | None) -> str:
     """A predicted time, with no more digits than it deserves."""
-    axis = time_axis(unit, time)
-    scaled = axis.scale(time)
-    return duration(float(f"{scaled:.2g}") if scaled < 100 else round(scaled), axis.unit)
+    shown, size = display_unit(unit, time)
+    scaled = time / size
+    return duration(float(f"{scaled:.2g}") if scaled < 100 else round(scaled), shown)
 
 
-def _observed(case: Consultation, group: Group) -> str:
+def _observed(case: Prognosis, group: Peers) -> str:
     if group.observed.value is None:
         return f"nobody was followed for {when(case)}, so no risk could be observed."
     caveat = proviso(case.study.cohort.reading.endpoint)

@@ -28,8 +28,8 @@ def command(
     source: Path, file: Path, at: tuple[str, ...], out: Path, explain: bool, sheet: str | None
 ) -> None:
     """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
+    import consurv
     from consurv.cohort.table import read_table
-    from consurv.present.cohort import caveats
     from consurv.present.spreadsheets import csv_bytes
 
     check_output(out, source, file)
@@ -38,8 +38,6 @@ def command(
     # torch is imported only once the file has been read
     from consurv.patient.batch import predict_table
     from consurv.present.patient import file_summary
-    from consurv.study.store import load_study
-    from consurv.study.store.model_file import Model, load_model, model_of
 
     tenths = {0}
 
@@ -48,11 +46,10 @@ def command(
             tenths.add(int(share * 10))
             click.echo(f"{share:4.0%}  explained", err=True)
 
-    loaded = load_study(source) if source.is_dir() else load_model(source)
+    loaded = consurv.load(source)
     predictions = predict_table(loaded, table, at, explained=explain, on_progress=say)
     write_output(out, csv_bytes(predictions.table))
-    reading = (loaded if isinstance(loaded, Model) else model_of(loaded)).reading
-    lines = [*file_summary(predictions, reading.endpoint), *caveats(reading)]
+    lines = [*map(str, predictions.notices), *file_summary(predictions)]
     if explain:
         lines.append(f"The baseline and the effects sum to risk_{at[0]}.")
-    click.echo("\n".join(filter(None, lines)), err=True)
+    click.echo("\n".join(lines), err=True)

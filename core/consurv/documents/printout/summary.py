@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from datetime import date
 
 import plotly.graph_objects as go
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from consurv.methods import MAIN
 from consurv.patient.batch import time_caveat
-from consurv.patient.prognosis import Consultation
+from consurv.patient.prognosis import Prognosis
 from consurv.plots import icons
 from consurv.plots.prognosis import curve_figure, waterfall_figure
 from consurv.present import patient as words
-from consurv_dashboard.resources import PACKAGE
 
 # As much as one page of A4 or Letter holds.
 MOST_VALUES = 30
@@ -22,11 +21,11 @@ MOST_TIMES = 9
 FIGURE_HEIGHT = 235
 
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(PACKAGE), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader("consurv.documents", ""), autoescape=True, undefined=StrictUndefined
 )
 
 
-def printout(case: Consultation, times: Sequence[float]) -> bytes:
+def printout(case: Prognosis, times: Sequence[float]) -> bytes:
     study, patient = case.study, case.patient
     names = patient.values.columns
     if len(names) > MOST_VALUES:
@@ -42,7 +41,7 @@ def printout(case: Consultation, times: Sequence[float]) -> bytes:
         flags=list(filter(None, [*case.flags, time_caveat(study, case.time)])),
         values=[(name, words.value_text(patient.value(name))) for name in names],
         table=words.times_table(case, times[:MOST_TIMES]),
-        concordance=study.comparison.method(MAIN).c_index.text(2),
+        concordance=study.comparison.method(MAIN).measures["c_index"].text(2),
         plotly=get_plotlyjs(),
         curve=_drawn(curve.update_layout(height=FIGURE_HEIGHT - 30, margin_b=35), "curve", 330),
         reasons=_drawn(reasons.update_layout(height=FIGURE_HEIGHT), "reasons", 370),

@@ -4,8 +4,7 @@ import streamlit as st
 
 from consurv.cohort.table import Table, read_table
 from consurv.errors import InputError
-from consurv.patient.batch import Predictions, predict_table
-from consurv.present.cohort import caveats
+from consurv.patient.batch import RiskTable, predict_table
 from consurv.present.escaping import markdown
 from consurv.present.patient import file_summary
 from consurv.study.records import Study
@@ -40,15 +39,15 @@ def show_patient_file(study: Study, times: Times) -> None:
         except InputError as error:
             show_error(error)
             return
-    predictions, outcome = st.session_state[_KEPT][1], study.cohort.reading.endpoint
-    st.markdown("  \n".join(map(markdown, file_summary(predictions, outcome))))
-    show_notices(caveats(study.cohort.reading))
+    predictions = st.session_state[_KEPT][1]
+    st.markdown("  \n".join(map(markdown, file_summary(predictions))))
+    show_notices(predictions.notices)
     result = predictions.table
     shown = result.iloc[:, :MOST_COLUMNS_SHOWN].round(3)
     show_table(shown, "risks", download=result)
 
 
-def _predict(study: Study, table: Table, at: list[str], explained: bool) -> Predictions:
+def _predict(study: Study, table: Table, at: list[str], explained: bool) -> RiskTable:
     bar = st.progress(0.0, "Predicting…")
     try:
         return predict_table(

@@ -8,7 +8,7 @@ import streamlit as st
 from consurv.documents.printout.summary import printout
 from consurv.errors import InputError
 from consurv.patient.batch import time_caveat
-from consurv.patient.prognosis import Backdrop, Consultation, backdrop_of, consult
+from consurv.patient.prognosis import Population, Prognosis, population_of, prognosis_of
 from consurv.patient.records import Patient, cohort_patient
 from consurv.plots.prognosis import Scale
 from consurv.present import patient as words
@@ -34,8 +34,8 @@ STYLE = """<style>
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
-def backdrop(study_id: str, _study: Study) -> Backdrop:
-    return backdrop_of(_study, reference(_study))
+def population(study_id: str, _study: Study) -> Population:
+    return population_of(_study, reference(_study))
 
 
 def pick_patient(study: Study) -> Patient | None:
@@ -54,7 +54,7 @@ def pick_patient(study: Study) -> Patient | None:
     return cohort_patient(study, int(found[0]))
 
 
-def show_values(case: Consultation) -> None:
+def show_values(case: Prognosis) -> None:
     names = case.patient.values.columns
     if len(names) > MOST_VALUES_SHOWN:
         names = case.effects.index[:MOST_VALUES_SHOWN]
@@ -64,21 +64,21 @@ def show_values(case: Consultation) -> None:
         st.markdown(markdown(words.recorded_sentence(case)))
 
 
-def consultation(
+def prognosis(
     study: Study, patient: Patient, time: float, times: list[float]
-) -> tuple[Consultation, str]:
+) -> tuple[Prognosis, str]:
     """And a key for this patient. The last one is kept in this tab, which no visitor shares."""
     whose = repr((study.id, patient.row, patient.values.to_numpy(object).tolist()))
     key = hashlib.sha256(whose.encode()).hexdigest()[:16]
     if st.session_state.get("patient.case", (None,))[0] != (key, time, times):
-        case = consult(study, backdrop(study.id, study), patient, time, times)
+        case = prognosis_of(study, population(study.id, study), patient, time, times)
         st.session_state["patient.case"] = (key, time, times), case
     return st.session_state["patient.case"][1], key
 
 
 def show_patient_page(study: Study) -> None:
     st.html(STYLE)
-    times = Times(study, backdrop(study.id, study).end)
+    times = Times(study, population(study.id, study).end)
 
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     source = controls.segmented_control(
@@ -125,14 +125,14 @@ def show_patient(study: Study, patient: Patient, times: Times, at: str) -> None:
             )
     try:
         time, table_times = times.read(at), sorted({times.read(label) for label in tabled})
-        if time > study.cohort.time.max():
+        if time > study.model().longest_follow_up:
             raise InputError(f"There is {time_caveat(study, time)}. Choose an earlier time.")
     except InputError as error:
         with answer:
             show_error(error)
         return
 
-    case, key = consultation(study, patient, time, table_times)
+    case, key = prognosis(study, patient, time, table_times)
     with answer:
         patient_sections.show_answer(case)
         with st.container(horizontal=True, vertical_alignment="center"):

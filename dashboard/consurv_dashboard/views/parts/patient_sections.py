@@ -3,12 +3,11 @@
 import base64
 from collections.abc import Sequence
 
-import pandas as pd
 import streamlit as st
 
 from consurv.patient import records as facts
 from consurv.patient.batch import time_caveat
-from consurv.patient.prognosis import Consultation
+from consurv.patient.prognosis import Prognosis
 from consurv.plots import icons
 from consurv.plots import prognosis as figures
 from consurv.present import patient as words
@@ -19,10 +18,9 @@ from consurv_dashboard.widgets import download_table, show_figure, show_table
 MOST_ALWAYS_CHANGEABLE = 12
 FIRST_CHANGEABLE = 6
 MOST_OFFERED_FIRST = 100
-MOST_COLUMNS_SHOWN = 30
 
 
-def show_answer(case: Consultation) -> None:
+def show_answer(case: Prognosis) -> None:
     with st.container(border=True, key="answer"):
         st.subheader(markdown(words.headline(case)), anchor=False)
         _show_flags([*case.flags, time_caveat(case.study, case.time)])
@@ -47,7 +45,7 @@ def show_answer(case: Consultation) -> None:
             st.warning(markdown(competing), icon=":material/call_split:")
 
 
-def show_curve(case: Consultation, scale: figures.Scale, times: Sequence[float]) -> None:
+def show_curve(case: Prognosis, scale: figures.Scale, times: Sequence[float]) -> None:
     curve, table = st.columns([6, 5], gap="medium")
     with curve:
         show_figure(figures.curve_figure(case, scale), "patient curve")
@@ -59,7 +57,7 @@ def show_curve(case: Consultation, scale: figures.Scale, times: Sequence[float])
         st.markdown(markdown(words.median_sentence(case)))
 
 
-def show_reasons(case: Consultation) -> None:
+def show_reasons(case: Prognosis) -> None:
     st.subheader("Why this risk")
     st.caption(
         "How many percentage points each value adds to the cohort's average risk, or takes from "
@@ -71,7 +69,7 @@ def show_reasons(case: Consultation) -> None:
 
 
 @st.fragment
-def show_what_if(case: Consultation, scale: figures.Scale, key: str) -> None:
+def show_what_if(case: Prognosis, scale: figures.Scale, key: str) -> None:
     """`key` tells this patient from any other, so that changes never carry over."""
     study, patient = case.study, case.patient
     st.subheader("What if")
@@ -91,21 +89,20 @@ def show_what_if(case: Consultation, scale: figures.Scale, key: str) -> None:
         values = value_fields(study, names, patient, f"what-if:{key}")
     changes = {name: value for name, value in values.items() if value != patient.value(name)}
     with curves:
-        outlook, result = None, st.container(key="what-if")
+        curve, result = None, st.container(key="what-if")
         if changes:
             other = facts.changed(patient, changes)
-            outlook = facts.outlook(study, other, [case.time])
-            sentence = words.what_if_sentence(case, changes, float(outlook.risk(case.time)))
+            curve = facts.risk_curve(study, other, [case.time])
+            sentence = words.what_if_sentence(case, changes, float(curve.risk(case.time)))
             with result:
                 st.markdown(f"**{markdown(sentence)}**")
-                _show_flags(facts.flags(study, case.backdrop.ordinary, other))
+                _show_flags(facts.flags(study, case.population.ordinary, other))
         else:
             result.caption("Change a value to see both curves.")
-        show_figure(figures.what_if_figure(case, outlook, scale), "what if")
+        show_figure(figures.what_if_figure(case, curve, scale), "what if")
 
 
-def show_similar(case: Consultation) -> None:
-    cohort, rows = case.study.cohort, case.neighbours.rows
+def show_similar(case: Prognosis) -> None:
     st.subheader("Similar patients")
     st.markdown(markdown(words.neighbours_sentence(case)))
     curve, place = st.columns([6, 5], gap="medium")
@@ -115,18 +112,8 @@ def show_similar(case: Consultation) -> None:
         show_figure(figures.place_figure(case), "patient on the map")
     listing = st.expander("Who they are, the nearest first", key="similar", on_change="rerun")
     if listing.open:
-        people = pd.DataFrame(
-            {
-                "Patient": cohort.ids[rows],
-                f"Follow-up ({cohort.reading.endpoint.unit or 'time'})": cohort.time[rows],
-                "Outcome": [words.status(cohort, row) for row in rows],
-                "Held-out risk": case.neighbours.predicted.round(3),
-            }
-        )
-        values = cohort.predictors.iloc[rows][case.effects.index[:MOST_COLUMNS_SHOWN]]
         with listing:
-            table = people.join(values.reset_index(drop=True), rsuffix=" (predictor)")
-            show_table(table, "similar patients")
+            show_table(words.similar_table(case), "similar patients")
 
 
 def _show_flags(flags: Sequence[str | None]) -> None:
