@@ -14,9 +14,9 @@ from consurv.plots import theme
 from consurv.plots.colourings import short_label
 from consurv.plots.importance import labelled_rows
 from consurv.plots.maps import Marks, map_figure
-from consurv.plots.survival import kaplan_meier_traces, survival_figure
-from consurv.plots.theme import TimeAxis
+from consurv.plots.survival import observed_traces, survival_figure
 from consurv.present import patient as words
+from consurv.present.axes import TimeAxis, time_axis
 from consurv.present.escaping import plot_label
 from consurv.study.records import Study
 from consurv.words import counted
@@ -41,7 +41,7 @@ def patient(
 
 
 def axis_of(case: Prognosis) -> TimeAxis:
-    return theme.time_axis(case.study.cohort.reading.endpoint.unit, case.population.end)
+    return time_axis(case.study.cohort.reading.endpoint.unit, case.population.end)
 
 
 def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) -> go.Figure:
@@ -57,7 +57,7 @@ def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) 
     figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
     plain = {"band": False, "marks": False}
     figure.add_traces(
-        kaplan_meier_traces(
+        observed_traces(
             case.population.observed,
             axis,
             COHORT,
@@ -84,7 +84,7 @@ def neighbours_figure(case: Prognosis) -> go.Figure:
     # Below five patients at risk a step says little.
     end = min(_end(case), curve.times[curve.at_risk >= min(5, curve.at_risk[0])][-1])
     name = "Similar patients, observed (95% band)"
-    traces = kaplan_meier_traces(curve, axis_of(case), name, CONTRAST, until=end)
+    traces = observed_traces(curve, axis_of(case), name, CONTRAST, until=end)
     return _add_curve(_axes(case, False, 380).add_traces(traces), case, case.curve, "This patient")
 
 

@@ -10,7 +10,8 @@ from consurv.estimate import Estimate
 from consurv.patient.batch import RiskTable
 from consurv.patient.prognosis import Prognosis
 from consurv.patient.records import Patient, Peers, Value
-from consurv.words import counted, display_unit, duration, listed, quoted
+from consurv.present.axes import time_axis
+from consurv.words import counted, duration, listed, quoted
 
 MOST_COLUMNS_SHOWN = 30
 UNNAMED = "the event"
@@ -232,9 +233,9 @@ def sentence(phrase: str) -> str:
 
 def rough(time: float, unit: str | None) -> str:
     """A predicted time, with no more digits than it deserves."""
-    shown, size = display_unit(unit, time)
-    scaled = time / size
-    return duration(float(f"{scaled:.2g}") if scaled < 100 else round(scaled), shown)
+    axis = time_axis(unit, time)
+    scaled = axis.scale(time)
+    return duration(float(f"{scaled:.2g}") if scaled < 100 else round(scaled), axis.unit)
 
 
 def _observed(case: Prognosis, group: Peers) -> str:

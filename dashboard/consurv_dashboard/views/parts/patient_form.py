@@ -10,7 +10,7 @@ from consurv.errors import InputError
 from consurv.evaluation.horizon import round_ticks
 from consurv.patient.batch import read_time
 from consurv.patient.records import Patient, Value, new_patient
-from consurv.plots.theme import time_axis
+from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown
 from consurv.present.patient import value_text
 from consurv.study.records import Study
