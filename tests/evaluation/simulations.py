@@ -9,10 +9,12 @@ import numpy as np
 
 from consurv.curves import Curves
 from consurv.evaluation.comparison import compare
-from consurv.evaluation.scores import score_at
+from consurv.evaluation.predictions import Predictions
+from consurv.evaluation.scores import score
 from consurv.evaluation.small_cox import fit_small_cox
 from consurv.evaluation.splits import split_column
 from consurv.evaluation.subgroups import subgroup_curves
+from consurv.outcome import Outcome
 
 GRID = np.linspace(0, 3, 61)
 HORIZON = 1.0
@@ -21,23 +23,29 @@ HORIZON = 1.0
 def outcomes(rng, log_hazard, follow_up=3.0):
     onset = rng.exponential(2 * np.exp(-log_hazard))
     lost = rng.uniform(0, follow_up, len(onset))
-    return np.minimum(onset, lost), onset <= lost
+    return Outcome.of(np.minimum(onset, lost), onset <= lost)
 
 
 def exponential_curves(log_hazard):
     """The true curves of `outcomes`, given the same log hazard."""
-    return Curves(GRID, np.exp(-np.outer(np.exp(log_hazard) / 2, GRID)).astype(np.float32))
+    return Curves.of_survival(
+        GRID, np.exp(-np.outer(np.exp(log_hazard) / 2, GRID)).astype(np.float32)
+    )
+
+
+def predicted(outcome, curves, fold=None):
+    return {name: Predictions(outcome, own, fold) for name, own in curves.items()}
 
 
 def external_estimates(rng, patients, follow_up):
     """Every measure with an interval, for a fixed model whose risks are somewhat too high."""
     x = rng.normal(0, 0.8, patients)
-    time, event = outcomes(rng, x, follow_up)
-    curves = {"model": exponential_curves(0.25 + 1.2 * x)}
-    estimates = score_at(time, event, 1 - curves["model"].at(HORIZON), HORIZON).measures
-    estimates |= compare(time, event, None, curves, HORIZON).methods[0].measures
+    outcome, curves = outcomes(rng, x, follow_up), {"model": exponential_curves(0.25 + 1.2 * x)}
+    predictions = Predictions(outcome, curves["model"])
+    estimates = score(predictions, HORIZON).measures
+    estimates |= compare({"model": predictions}, HORIZON).methods[0].measures
     del estimates["d_calibration_p"]
-    everyone = subgroup_curves(time, event, split_column(np.zeros(patients)), curves, HORIZON)
+    everyone = subgroup_curves(outcome, split_column(np.zeros(patients)), curves, HORIZON)
     return estimates | {"subgroup_distance": everyone.groups[0].distance["model"]}
 
 
@@ -52,15 +60,16 @@ def external_coverage(patients, follow_up, repeats, truth_patients):
     return {key: count / repeats for key, count in covered.items()}
 
 
-def held_out_cox(time, event, fold, x):
+def held_out_cox(outcome, fold, x):
     """Cox refitted in each fold, with Breslow's baseline."""
-    survival = np.empty((len(time), len(GRID)), np.float32)
+    survival = np.empty((len(outcome), len(GRID)), np.float32)
     for held_out in (fold == k for k in np.unique(fold)):
-        t, e = time[~held_out], event[~held_out]
-        hazard = np.exp(x @ fit_small_cox(t, e, x[~held_out]).coefficients)
+        seen = outcome.take(~held_out)
+        t, e = seen.time, seen.event
+        hazard = np.exp(x @ fit_small_cox(seen, x[~held_out]).coefficients)
         jumps = 1 / ((t >= t[e, None]) @ hazard[~held_out])
         survival[held_out] = np.exp(-np.outer(hazard[held_out], (t[e] <= GRID[:, None]) @ jumps))
-    return Curves(GRID, survival)
+    return Curves.of_survival(GRID, survival)
 
 
 def equal_methods(rng, patients, shared, own, references):
@@ -71,14 +80,14 @@ def equal_methods(rng, patients, shared, own, references):
     """
     names = ["ConSurv", "CoxPH", "Spline Cox"][: 1 + references]
     common, private = rng.normal(size=patients), rng.normal(size=(len(names), patients, 3))
-    time, event = outcomes(rng, shared * common + own * private[:, :, 0].sum(axis=0))
+    outcome = outcomes(rng, shared * common + own * private[:, :, 0].sum(axis=0))
     fold = np.empty(patients, int)
-    fold[np.lexsort((time, event))] = np.arange(patients) % 5
+    fold[np.lexsort((outcome.time, outcome.event))] = np.arange(patients) % 5
     curves = {
-        name: held_out_cox(time, event, fold, np.column_stack([common, x]))
+        name: held_out_cox(outcome, fold, np.column_stack([common, x]))
         for name, x in zip(names, private, strict=True)
     }
-    return compare(time, event, fold, curves, 2.0)
+    return compare(predicted(outcome, curves, fold), 2.0)
 
 
 def refitted_rates(patients, shared, own, references, repeats):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from consurv.evaluation.aalen_johansen import aalen_johansen
 from pytest import approx
 from scipy.special import logit
 
@@ -10,7 +9,8 @@ from consurv.estimate import Z_95
 from consurv.evaluation.concordance import harrell_c
 from consurv.evaluation.net_benefit import decision_curve
 from consurv.evaluation.scores import score_at
-from consurv.observed import kaplan_meier, median_follow_up
+from consurv.observed import median_follow_up, observed_risk
+from consurv.outcome import Outcome
 
 
 @pytest.fixture
@@ -19,25 +19,28 @@ def scores(cohort):
 
 
 def test_kaplan_meier(cohort):
-    curve, r = kaplan_meier(cohort.time, cohort.event), cohort.r["kaplan_meier"]
-    assert curve.at(r["times"]) == approx(r["survival"])
+    curve, r = observed_risk(cohort.outcome), cohort.r["kaplan_meier"]
+    assert curve.event_free_at(r["times"]) == approx(r["survival"])
     assert curve.at_risk_at(r["times"]).tolist() == r["at_risk"]
-    for ours, theirs in zip(curve.band_at(r["times"]), (r["low"], r["high"]), strict=True):
-        theirs = np.array(theirs, float)
+    for ours, theirs in zip(curve.band_at(r["times"]), (r["high"], r["low"]), strict=True):
+        theirs = 1 - np.array(theirs, float)
         assert ours[~np.isnan(theirs)] == approx(theirs[~np.isnan(theirs)])
     assert curve.median == approx(r["median"])
-    assert median_follow_up(cohort.time, cohort.event) == approx(r["median_follow_up"])
+    assert median_follow_up(cohort.outcome) == approx(r["median_follow_up"])
 
 
 def test_aalen_johansen(cohort):
-    curve, r = aalen_johansen(cohort.time, cohort.event, cohort.other), cohort.r["aalen_johansen"]
+    curve, r = (
+        observed_risk(Outcome.of(cohort.time, cohort.event + 2 * cohort.other)),
+        cohort.r["aalen_johansen"],
+    )
     assert curve.at(r["times"]) == approx(r["risk"])
     rows = np.searchsorted(curve.times, r["times"], side="right") - 1
     assert curve.error[rows] == approx(r["error"])
 
 
 def test_harrell_c_over_the_whole_follow_up(cohort):
-    outcome = cohort.time, cohort.event, cohort.risk
+    outcome = cohort.outcome, cohort.risk
     assert harrell_c(*outcome) == approx(cohort.r["c_index"]["value"])
     assert harrell_c(*outcome, cohort.fold) == approx(cohort.r["c_index_in_folds"]["value"])
 
@@ -70,5 +73,5 @@ def test_smooth_calibration_curve(cohort, scores, line):
 
 def test_net_benefit(cohort):
     r = cohort.r["net_benefit"]
-    curve = decision_curve(cohort.time, cohort.event, cohort.risk, cohort.horizon, r["thresholds"])
+    curve = decision_curve(cohort.outcome, cohort.risk, cohort.horizon, r["thresholds"])
     assert curve.model == approx(r["model"])

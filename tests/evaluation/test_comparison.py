@@ -10,8 +10,14 @@ from consurv.evaluation.comparison import Comparison, compare, verdict_text
 from consurv.evaluation.concordance import harrell_c
 from consurv.evaluation.d_calibration import d_calibration
 from consurv.evaluation.verdict import WIDENING, Verdict, judge, paired_interval
-from consurv.observed import kaplan_meier
-from tests.evaluation.simulations import GRID, exponential_curves, outcomes, refitted_rates
+from consurv.observed import observed_risk
+from tests.evaluation.simulations import (
+    GRID,
+    exponential_curves,
+    outcomes,
+    predicted,
+    refitted_rates,
+)
 
 
 def study(patients, noise=(0, 0.6, 1.2)):
@@ -21,7 +27,7 @@ def study(patients, noise=(0, 0.6, 1.2)):
         name: exponential_curves(x + size * rng.normal(size=patients))
         for name, size in zip(("ConSurv", "Spline Cox", "CoxPH"), noise, strict=True)
     }
-    return *outcomes(rng, x), np.arange(patients) % 5, curves
+    return outcomes(rng, x), curves, np.arange(patients) % 5
 
 
 def survives_json(comparison):
@@ -30,38 +36,38 @@ def survives_json(comparison):
 
 
 def test_values_are_those_of_the_single_measures():
-    time, event, fold, curves = study(300)
-    comparison = compare(time, event, fold, curves, 2)
+    outcome, curves, fold = study(300)
+    comparison = compare(predicted(outcome, curves, fold), 2)
     found, cox = comparison.method("CoxPH"), curves["CoxPH"]
-    assert found.c_index.value == approx(harrell_c(time, event, -cox.restricted_mean(2), fold))
-    assert found.ibs.value == approx(integrated_brier(time, event, cox, 2))
-    assert found.ddc.value == approx(d_calibration(time, event, cox).ddc)
-    assert found.d_calibration_p.value == approx(d_calibration(time, event, cox).p_value)
+    assert found.c_index.value == approx(harrell_c(outcome, cox.time_lost(2), fold))
+    assert found.ibs.value == approx(integrated_brier(outcome, cox, 2))
+    assert found.ddc.value == approx(d_calibration(outcome, cox).ddc)
+    assert found.d_calibration_p.value == approx(d_calibration(outcome, cox).p_value)
     assert survives_json(comparison)
-    assert compare(time, event, fold, {"CoxPH": cox}, 2).methods == (found,)
+    assert compare(predicted(outcome, {"CoxPH": cox}, fold), 2).methods == (found,)
 
     times = np.array(comparison.brier_times)
-    same = Curves(times, np.tile(kaplan_meier(time, event).at(times), (300, 1)))
-    assert comparison.kaplan_meier_ibs == approx(integrated_brier(time, event, same, 2))
+    same = Curves(times, np.tile(observed_risk(outcome).at(times), (300, 1, 1)))
+    assert comparison.kaplan_meier_ibs == approx(integrated_brier(outcome, same, 2))
 
 
 @pytest.mark.parametrize("units", [4000, 300], ids=["patients", "units of two patients"])
 def test_intervals_match_a_full_bootstrap(units, monkeypatch):
     monkeypatch.setattr("consurv.evaluation.bootstrap.MAX_UNITS", units)
-    time, event, fold, curves = study(600)
+    outcome, curves, fold = study(600)
     main, rival = curves["ConSurv"], curves["Spline Cox"]
     full = [
         [
             (
-                harrell_c(time[rows], event[rows], -c.restricted_mean(2), fold[rows]),
-                integrated_brier(time[rows], event[rows], c, 2),
+                harrell_c(outcome.take(rows), c.time_lost(2), fold[rows]),
+                integrated_brier(outcome.take(rows), c, 2),
             )
             for c in (main.take(rows), rival.take(rows))
         ]
         for rows in np.random.default_rng(1).integers(600, size=(300, 600))
     ]
     own, other = np.swapaxes(full, 0, 1)
-    found = compare(time, event, fold, curves, 2)
+    found = compare(predicted(outcome, curves, fold), 2)
     errors = [(e.high - e.low) / 2 / Z_95 for e in (found.methods[0].c_index, found.methods[0].ibs)]
     assert errors == approx(own.std(axis=0), rel=0.15)
     paired = found.discrimination.difference, found.prediction_error.difference
@@ -78,7 +84,7 @@ def test_intervals_match_a_full_bootstrap(units, monkeypatch):
     ],
 )
 def test_the_verdict_is_against_the_better_cox(noise, finding, words):
-    comparison = compare(*study(2000, noise), 2)
+    comparison = compare(predicted(*study(2000, noise)), 2)
     for verdict in (comparison.discrimination, comparison.prediction_error):
         assert (verdict.reference, verdict.finding) == ("Spline Cox", finding)
     assert words in verdict_text(comparison)
@@ -99,9 +105,9 @@ def test_equally_good_refitted_methods_are_rarely_called_different(shared, own, 
 
 
 def test_a_broken_method_gets_a_reason_and_the_rest_go_on():
-    time, event, fold, curves = study(200)
-    curves["Spline Cox"] = Curves(GRID, np.full((200, len(GRID)), np.nan, np.float32))
-    comparison = compare(time, event, fold, curves, 2)
+    outcome, curves, fold = study(200)
+    curves["Spline Cox"] = Curves(GRID, np.full((200, 1, len(GRID)), np.nan, np.float32))
+    comparison = compare(predicted(outcome, curves, fold), 2)
     assert "no usable prediction" in comparison.method("Spline Cox").ibs.reason
     assert comparison.discrimination.reference == "CoxPH"
     assert survives_json(comparison)
@@ -112,9 +118,9 @@ def test_a_broken_method_gets_a_reason_and_the_rest_go_on():
     [(4, 1, "too few events"), (200, 50, "nobody was followed"), (200, 1e-9, "no events by")],
 )
 def test_what_cannot_be_estimated_says_why(patients, horizon, reason):
-    time, event, fold, curves = study(patients)
-    event[time.argmax()] = False
-    comparison = compare(time, event, fold, curves, horizon)
+    outcome, curves, fold = study(patients)
+    outcome.cause[outcome.time.argmax()] = 0
+    comparison = compare(predicted(outcome, curves, fold), horizon)
     assert comparison.methods[0].ibs.value is None
     assert reason in comparison.prediction_error.sentence
     assert survives_json(comparison)

@@ -5,9 +5,14 @@ import pytest
 
 from consurv.errors import InputError
 from consurv.evaluation.horizon import check_horizon, default_horizon, latest_horizon, round_ticks
+from consurv.outcome import Outcome
 from consurv.words import duration
 
 SPREAD, EVENT = np.linspace(0, 1, 500), np.arange(500) % 2 == 0
+
+
+def ending(time):
+    return Outcome.of(time, EVENT)
 
 
 @pytest.mark.parametrize(
@@ -26,38 +31,38 @@ SPREAD, EVENT = np.linspace(0, 1, 500), np.arange(500) % 2 == 0
     ],
 )
 def test_default_is_round_and_supported(longest, unit, expected):
-    assert default_horizon(SPREAD * longest, EVENT, unit) == expected
-    check_horizon(SPREAD * longest, EVENT, expected)
+    assert default_horizon(ending(SPREAD * longest), unit) == expected
+    check_horizon(ending(SPREAD * longest), expected)
 
 
 def test_follow_up_cut_off_at_five_years_of_365_days():
-    assert default_horizon(np.minimum(SPREAD * 4000, 1825), EVENT, "days") == 1825
+    assert default_horizon(ending(np.minimum(SPREAD * 4000, 1825)), "days") == 1825
 
 
 def test_default_comes_after_the_first_event():
     time = 70 + SPREAD * 20
-    assert default_horizon(time, EVENT) > 70
+    assert default_horizon(ending(time)) > 70
 
 
 @pytest.mark.parametrize("horizon", [7, 0, -1, np.nan, np.inf])
 def test_a_refusal_names_a_horizon_that_is_accepted(horizon):
     time = SPREAD * 6.99999
     with pytest.raises(InputError) as refusal:
-        check_horizon(time, EVENT, horizon, "years")
+        check_horizon(ending(time), horizon, "years")
     named = float(re.search(r"latest supported horizon is (\S+) years", str(refusal.value))[1])
-    check_horizon(time, EVENT, named)
-    assert named == pytest.approx(latest_horizon(time, EVENT), rel=1e-3)
-    assert np.count_nonzero(time >= latest_horizon(time, EVENT)) == 10
+    check_horizon(ending(time), named)
+    assert named == pytest.approx(latest_horizon(ending(time)), rel=1e-3)
+    assert np.count_nonzero(time >= latest_horizon(ending(time))) == 10
 
 
 def test_no_follow_up_is_refused():
     with pytest.raises(InputError, match="time column"):
-        default_horizon(SPREAD * 0, EVENT)
+        default_horizon(ending(SPREAD * 0))
 
 
 def test_words_and_ticks():
     times = [(1826.25, "days"), (12, "months"), (90, "days"), (4.99, "years"), (50, None)]
-    words = ["5 years", "1 year", "90 days", "4.99 years", "time 50"]
+    words = ["5 years", "1 year", "90 days", "4.99 years", "50 time units"]
     assert [duration(*time) for time in times] == words
     assert round_ticks(0.35).tolist() == [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35]
     assert round_ticks(100, "months").tolist() == [0, 24, 48, 72, 96]

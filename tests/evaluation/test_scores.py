@@ -11,7 +11,8 @@ from tests.evaluation.simulations import exponential_curves, external_coverage, 
 def simulated(patients=400):
     rng = np.random.default_rng(0)
     x = rng.normal(size=patients)
-    return *outcomes(rng, x), 1 - exponential_curves(x).at(1).astype(float)
+    outcome = outcomes(rng, x)
+    return outcome.time, outcome.event, exponential_curves(x).risk(1)
 
 
 def test_intervals_cover_about_95_percent_on_external_data():

@@ -1,8 +1,8 @@
 import pytest
-from consurv.evaluation.aalen_johansen import aalen_johansen
 from pytest import approx
 
-from consurv.observed import kaplan_meier
+from consurv.observed import observed_risk
+from consurv.outcome import Outcome
 
 
 @pytest.mark.parametrize(
@@ -10,19 +10,19 @@ from consurv.observed import kaplan_meier
     [([1, 1, 1, 1], 2.5), ([1, 1, 0, 1], 3), ([1, 1, 0, 0], 2), ([1, 0, 0, 0], None)],
 )
 def test_median_where_the_curve_rests_on_one_half(event, median):
-    assert kaplan_meier([1, 2, 3, 4], event).median == median
+    assert observed_risk(Outcome.of([1, 2, 3, 4], event)).median == median
 
 
 def test_events_at_time_zero_and_ties():
-    curve = kaplan_meier([0, 1, 1, 2], [1, 1, 0, 1])
-    assert curve.survival[0] == 1
-    assert curve.at([0, 1, 1.5, 9]) == approx([0.75, 0.5, 0.5, 0])
+    curve = observed_risk(Outcome.of([0, 1, 1, 2], [1, 1, 0, 1]))
+    assert curve.risk[0] == 0
+    assert curve.event_free_at([0, 1, 1.5, 9]) == approx([0.75, 0.5, 0.5, 0])
     assert curve.at_risk_at([0, 1, 1.5, 9]).tolist() == [4, 3, 1, 0]
-    assert (curve.low <= curve.survival).all() and (curve.survival <= curve.high).all()
+    assert (curve.low <= curve.risk).all() and (curve.risk <= curve.high).all()
 
 
 def test_a_competing_event_removes_the_patient_for_good():
-    incidence = aalen_johansen([1, 2, 3, 4], [0, 1, 0, 0], [1, 0, 0, 0])
+    incidence = observed_risk(Outcome.of([1, 2, 3, 4], [2, 1, 0, 0]))
     found = incidence.estimate_at(3)
     assert found.low < found.value == approx(0.25)  # Kaplan-Meier says a third
     assert incidence.estimate_at(5).value is None
