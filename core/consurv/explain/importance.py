@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consurv.curves import Curves
 from consurv.estimate import Z_95, Estimate, standard_error, with_interval
 from consurv.evaluation.concordance import NO_PAIRS, count_pairs
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference
-from consurv.methods import MAIN
 from consurv.study.records import Study
 
 MOST_SHUFFLES = 5
@@ -42,15 +40,14 @@ class EffectCurve:
 def held_out_importance(study: Study, reference: Reference) -> list[Importance]:
     """For the reference's leading columns, the most important first."""
     coding, values, rows = Coding.of(reference.frame), reference.values, reference.rows
-    time, event, fold = study.cohort.time[rows], study.cohort.event[rows], study.fold[rows]
+    outcome, fold = study.cohort.outcome.take(rows), study.fold[rows]
     times, random = np.linspace(0, study.horizon, 9), np.random.default_rng(0)
 
     def concordance(tables: list[np.ndarray]) -> tuple[float, np.ndarray] | None:
         """The mean over tables of Harrell's C, and of each patient's influence on it."""
         frame, folds = coding.frame(np.vstack(tables)), np.tile(fold, len(tables))
-        survival = study.methods[MAIN].models.survival(frame, times, folds)
-        risks = np.split(-Curves(times, survival).restricted_mean(study.horizon), len(tables))
-        pairs = [count_pairs(time, event, risk, fold) for risk in risks]
+        lost = study.model().curves(frame, times, folds).time_lost(study.horizon)
+        pairs = [count_pairs(outcome, risk, fold) for risk in np.split(lost, len(tables))]
         if not pairs[0].total:
             return None
         influence = np.mean([np.add(*one.influence()) for one in pairs], axis=0)
@@ -88,8 +85,7 @@ def effect_curve(study: Study, reference: Reference, name: str) -> EffectCurve:
     table = np.tile(reference.values[chosen], (len(grid), 1))
     table[:, column] = grid.repeat(size)
     folds = np.tile(study.fold[reference.rows[chosen]], len(grid))
-    survival = study.methods[MAIN].models.survival(coding.frame(table), [study.horizon], folds)
-    risk = 1 - survival.reshape(len(grid), size).astype(float)
+    risk = study.model().risk(coding.frame(table), study.horizon, folds).reshape(len(grid), size)
     low, high = np.quantile(risk, [0.25, 0.75], axis=1)
     values = coding.levels[name][grid.astype(int)].to_numpy() if name in coding.levels else grid
     return EffectCurve(name, values, risk.mean(axis=1), low, high, name in coding.levels)

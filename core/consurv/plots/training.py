@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from consurv.plots import theme
-from consurv.study.records import Loss
+from consurv.study.progress import Loss
 
 _CURVES = {
     "training": ("Patients it learns from (training)", theme.MUTED, "dot"),

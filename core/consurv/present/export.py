@@ -18,8 +18,8 @@ def patient_table(study: Study) -> pd.DataFrame:
         {
             "id": cohort.ids,
             "fold": study.fold + 1,
-            "time": cohort.time,
-            "event": cohort.event.astype(int),
+            "time": cohort.outcome.time,
+            "event": cohort.outcome.cause,
             "risk": study.held_out_risk(),
             "umap_x": xy[:, 0],
             "umap_y": xy[:, 1],

@@ -3,7 +3,6 @@
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.horizon import check_horizon, default_horizon
-from consurv.model.contrast import Contrast
 from consurv.study.records import Settings
 
 FEWEST_EVENTS = 10
@@ -11,7 +10,7 @@ FEWEST_PATIENTS = 30
 
 
 def check_trainable(cohort: Cohort, settings: Settings) -> None:
-    choices, events = cohort.reading.choices, int(cohort.event.sum())
+    choices, events = cohort.reading.choices, cohort.outcome.events
     status = f"Column “{choices.event or choices.event_date or choices.event_time}”"
     if events == 0:
         raise InputError(
@@ -31,15 +30,13 @@ def check_trainable(cohort: Cohort, settings: Settings) -> None:
         )
     if not 0 <= settings.seed < 2**32:
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {settings.seed}.")
-    Contrast(
-        settings.beta, settings.sigma, settings.margin, settings.swap_share, donor=settings.donor
-    )
+    _ = settings.contrast  # checks its ranges
     study_horizon(cohort, settings)
 
 
 def study_horizon(cohort: Cohort, settings: Settings) -> float:
     unit = cohort.reading.endpoint.unit
     if settings.horizon is None:
-        return default_horizon(cohort.time, cohort.event, unit)
-    check_horizon(cohort.time, cohort.event, settings.horizon, unit)
+        return default_horizon(cohort.outcome, unit)
+    check_horizon(cohort.outcome, settings.horizon, unit)
     return float(settings.horizon)

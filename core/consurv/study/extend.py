@@ -13,16 +13,17 @@ from consurv.errors import InputError
 from consurv.methods import ABLATIONS, MAIN, METHODS
 from consurv.model.features import learn_features
 from consurv.study.cross_validation import MOST_ALIGNED, CrossValidation
-from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Report, Study
+from consurv.study.progress import OnProgress
+from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
 from consurv.study.run import Reporter, compare_methods, run_methods
 from consurv.study.store import load_study, update_study
 
 
-def add_methods(folder: Path, names: Sequence[str], report: Report) -> None:
+def add_methods(folder: Path, names: Sequence[str], on_progress: OnProgress) -> None:
     """Run these methods on the study's folds. ConSurv's ablations get their maps too."""
     if unknown := [name for name in names if name not in METHODS]:
         raise InputError(f"There is no method “{unknown[0]}”. Choose from {', '.join(METHODS)}.")
-    study, reporter = load_study(folder), Reporter(report)
+    study, reporter = load_study(folder), Reporter(on_progress)
     folds = CrossValidation(study.cohort, study.settings, study.horizon, study.fold)
     names = [name for name in names if name not in study.methods]
     for index, name in enumerate(names):
@@ -31,7 +32,7 @@ def add_methods(folder: Path, names: Sequence[str], report: Report) -> None:
         maps = {}
         if name in results and name in ABLATIONS:
             reporter.map(start + 0.7 * share, f"the map of {name}")
-            maps[name] = folds.map(results[name].models)
+            maps[name] = folds.map(results[name].model)
         methods = study.methods | results
         study = replace(
             study,
@@ -43,27 +44,26 @@ def add_methods(folder: Path, names: Sequence[str], report: Report) -> None:
         update_study(study, folder)
 
 
-def add_controls(folder: Path, report: Report) -> None:
+def add_controls(folder: Path, on_progress: OnProgress) -> None:
     """Add the map of the same study on shuffled outcomes, and that of the raw features."""
-    study, reporter = load_study(folder), Reporter(report)
+    study, reporter = load_study(folder), Reporter(on_progress)
     cohort = study.cohort
     order = np.random.default_rng([study.settings.seed, 1]).permutation(len(cohort))
-    shuffled = replace(cohort, time=cohort.time[order], event=cohort.event[order])
+    shuffled = replace(cohort, outcome=cohort.outcome.take(order))
     folds = CrossValidation.deal(shuffled, study.settings, study.horizon)
     result = folds.run(MAIN, partial(reporter.fold, "on shuffled outcomes", 0.0, 0.5))
     reporter.map(0.5, "the map of shuffled outcomes")
-    maps = {SHUFFLED_MAP: folds.map(result.models)}
+    maps = {SHUFFLED_MAP: folds.map(result.model)}
     reporter.map(0.75, "the map of the raw features")
     maps[RAW_MAP] = raw_map(study)
     update_study(replace(study, maps=study.maps | maps), folder)
 
 
 def raw_map(study: Study) -> PatientMap:
-    """The network's inputs, mapped in the same way as its embedding."""
+    """The network's inputs, made without the outcome and mapped in the same way as its embedding."""
     cohort = study.cohort
-    # With no events given, nothing about the features can come from the outcome.
-    features = learn_features(cohort.predictors, cohort.time, np.zeros_like(cohort.event), "rank")
+    features = learn_features(cohort.predictors, None, "rank")
     inputs = features.transform(cohort.predictors)
     frame = principal_frame(inputs[:: -(-len(inputs) // MOST_ALIGNED)])
     points = project(inputs, frame)
-    return draw_map(points, frame[None], cohort.time, cohort.event, study.settings.seed)
+    return draw_map(points, frame[None], cohort.outcome, study.settings.seed)

@@ -12,6 +12,7 @@ from consurv.cohort.records import Reading
 from consurv.curves import Curves
 from consurv.embedding.alignment import project
 from consurv.notices import Notice, Summarised
+from consurv.study.progress import Loss
 from consurv.words import duration, listed
 
 if TYPE_CHECKING:
@@ -109,3 +110,13 @@ class Model(Summarised):
                 total[rows] += answer(index, frame if len(rows) == len(frame) else frame.iloc[rows])
         total[folds == NEW] /= len(self.estimators)
         return total
+
+
+@dataclass(frozen=True, eq=False)
+class MethodResult:
+    """A model, and what it made of its own cohort."""
+
+    model: Model
+    curves: Curves  # each patient's, from the estimator that held them out
+    seconds: float  # to fit and predict all folds
+    losses: tuple[Loss, ...] = ()

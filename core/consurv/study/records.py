@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from consurv.cohort.records import Cohort
-from consurv.curves import Curves
 from consurv.embedding.patient_map import PatientMap
 from consurv.evaluation.comparison import Comparison, verdict_text
 from consurv.evaluation.measures import MEASURES
@@ -15,8 +14,7 @@ from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.model.contrast import Contrast
 from consurv.notices import Notice, Summarised
-from consurv.study.model import Model
-from consurv.study.progress import Loss
+from consurv.study.model import MethodResult, Model
 from consurv.words import duration
 
 FOLDS = 5
@@ -36,13 +34,9 @@ class Settings:
     donor: str = Contrast.donor
     device: str = "cpu"
 
-
-@dataclass(frozen=True, eq=False)
-class MethodResult:
-    model: Model
-    curves: Curves  # each patient's, from the estimator that held them out
-    seconds: float  # to fit and predict all folds
-    losses: tuple[Loss, ...] = ()
+    @property
+    def contrast(self) -> Contrast:
+        return Contrast(self.beta, self.sigma, self.margin, self.swap_share, donor=self.donor)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +53,7 @@ class Study(Summarised):
     maps: dict[str, PatientMap]
     comparison: Comparison
     scores: dict[str, HorizonScores]  # at `horizon`, for ConSurv and the Cox models
+    folder: Path | None = None  # where it was loaded from or last saved
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -97,3 +92,4 @@ class Study(Summarised):
         from consurv.study.store.saving import save_study  # pydantic is slow to import
 
         save_study(self, folder)
+        object.__setattr__(self, "folder", Path(folder).resolve())

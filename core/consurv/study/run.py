@@ -17,12 +17,14 @@ from consurv.cohort.records import Cohort
 from consurv.embedding.patient_map import lay_out
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
-from consurv.evaluation.scores import score_at
+from consurv.evaluation.scores import score
 from consurv.failures import describe
 from consurv.methods import COX_MODELS, MAIN, METHODS
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.cross_validation import CrossValidation
-from consurv.study.records import FOLDS, Loss, MethodResult, Progress, Report, Settings, Study
+from consurv.study.model import MethodResult
+from consurv.study.progress import Loss, OnProgress, Progress
+from consurv.study.records import FOLDS, Settings, Study
 
 PACKAGES = ("consurv", "torch", "numpy", "pandas", "scipy", "scikit-learn", "umap-learn")
 SECONDS_BETWEEN_REPORTS = 0.2
@@ -32,7 +34,7 @@ SECONDS_BETWEEN_REPORTS = 0.2
 class Reporter:
     """Turns steps into `Progress`, a few times a second at most."""
 
-    report: Report
+    report: OnProgress
     losses: tuple[Loss, ...] = ()
     message: str = ""
     reported_at: float = 0.0
@@ -52,18 +54,20 @@ class Reporter:
         self.step(fraction, f"Drawing {name}{'' if 'umap' in sys.modules else wait}")
 
 
-def run_study(cohort: Cohort, settings: Settings, report: Report = lambda progress: None) -> Study:
+def run_study(
+    cohort: Cohort, settings: Settings, on_progress: OnProgress = lambda progress: None
+) -> Study:
     """Cross-validate ConSurv and both Cox models, draw the map and take the measures."""
-    folds, reporter = prepare(cohort, settings), Reporter(report)
+    folds, reporter = prepare(cohort, settings), Reporter(on_progress)
     methods = {MAIN: folds.run(MAIN, partial(reporter.fold, MAIN, 0.0, 0.55))}
     rivals, failures = run_methods(folds, COX_MODELS, reporter, start=0.55, share=0.15)
     methods |= rivals
     reporter.map(0.7)
-    maps = {MAIN: folds.map(methods[MAIN].models)}
+    maps = {MAIN: folds.map(methods[MAIN].model)}
     reporter.step(0.9, "Measuring held-out performance")
-    horizon, outcome = folds.horizon, (cohort.time, cohort.event)
+    horizon = folds.horizon
     scores = {
-        name: score_at(*outcome, 1 - result.curves.at(horizon), horizon, folds.fold, settings.seed)
+        name: score(folds.held_out(result), horizon, settings.seed)
         for name, result in methods.items()
     }
     return Study(
@@ -110,9 +114,8 @@ def run_methods(
 
 
 def compare_methods(folds: CrossValidation, methods: dict[str, MethodResult]) -> Comparison:
-    curves = {name: methods[name].curves for name in METHODS if name in methods}
-    cohort, seed = folds.cohort, folds.settings.seed
-    return compare(cohort.time, cohort.event, folds.fold, curves, folds.horizon, seed)
+    held_out = {name: folds.held_out(methods[name]) for name in METHODS if name in methods}
+    return compare(held_out, folds.horizon, folds.settings.seed)
 
 
 def warm_up() -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_output
+from consurv_dashboard.commands.output import OUT, STUDY, check_output, echo_notices, write_output
 
 
 @click.command("export")
@@ -12,7 +12,6 @@ from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_ou
 @click.option("--out", required=True, type=OUT, help="The CSV file to write.")
 def command(folder: Path, out: Path) -> None:
     """Write a row a patient: fold, outcome, held-out risk at the horizon and place on the map."""
-    from consurv.present.cohort import caveats
     from consurv.present.export import patient_table
     from consurv.present.spreadsheets import csv_bytes
     from consurv.study.store import load_study
@@ -21,7 +20,7 @@ def command(folder: Path, out: Path) -> None:
     check_output(out)
     study = load_study(folder)
     write_output(out, csv_bytes(patient_table(study)))
-    outcome = study.cohort.reading.endpoint
-    click.echo(f"Risks are by {duration(study.horizon, outcome.unit)}.", err=True)
-    for caveat in caveats(study.cohort.reading):
-        click.echo(caveat, err=True)
+    click.echo(
+        f"Risks are by {duration(study.horizon, study.cohort.reading.endpoint.unit)}.", err=True
+    )
+    echo_notices(study.notices)

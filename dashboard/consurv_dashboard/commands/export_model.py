@@ -16,4 +16,4 @@ def command(folder: Path, out: Path) -> None:
     from consurv.study.store.model_file import model_bytes
 
     check_output(out)
-    write_output(out, model_bytes(load_study(folder)))
+    write_output(out, model_bytes(load_study(folder).model()))

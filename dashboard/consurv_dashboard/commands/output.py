@@ -1,16 +1,13 @@
-"""What commands share when they write: progress on standard error, and output files."""
+"""What commands share when they write: notices on standard error, and output files."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from consurv.errors import InputError
 from consurv.files import write_whole
-
-if TYPE_CHECKING:
-    from consurv.study.records import Progress
+from consurv.notices import Notice
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 STUDY = click.Path(exists=True, path_type=Path)
@@ -18,15 +15,9 @@ OUT = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
 
-def progress_printer() -> Callable[["Progress"], None]:
-    said: set[str] = set()
-
-    def say(progress: "Progress") -> None:
-        if progress.message not in said:
-            said.add(progress.message)
-            click.echo(f"{progress.fraction:4.0%}  {progress.message}", err=True)
-
-    return say
+def echo_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        click.echo(notice.text, err=True)
 
 
 def check_output(out: Path, *inputs: Path) -> None:

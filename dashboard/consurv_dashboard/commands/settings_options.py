@@ -2,13 +2,9 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-
-if TYPE_CHECKING:
-    from consurv.study.records import Settings
 
 # Field of `Settings`, type, help.
 _OPTIONS = (
@@ -40,16 +36,7 @@ def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     decorated: Callable[..., Any] = with_settings
     for name, kind, text in reversed(_OPTIONS):
-        decorated = click.option(_option(name), name, type=kind, help=text)(decorated)
+        decorated = click.option(f"--{name.replace('_', '-')}", name, type=kind, help=text)(
+            decorated
+        )
     return decorated
-
-
-def as_settings_options(settings: "Settings") -> list[str]:
-    """The command-line arguments that give `settings`."""
-    values = {field.name: getattr(settings, field.name) for field in fields(settings)}
-    pairs = ((_option(name), str(value)) for name, value in values.items() if value is not None)
-    return [part for pair in pairs for part in pair]
-
-
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

@@ -1,40 +1,28 @@
-"""A study's model as one file, with no patient rows."""
+"""A model as one file, with no patient rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from consurv.cohort.records import Choices, Reading
-from consurv.methods import MAIN
-from consurv.study.model import FoldModels
-from consurv.study.records import Study
-from consurv.study.store.packing import from_json, pack, unpack
-from consurv.study.store.results import ModelsRecord, dump_models, load_models
-from consurv.study.store.schemas import FORMAT, check_format, damage_reported
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """All that predicting for new patients takes."""
-
-    reading: Reading
-    horizon: float
-    models: FoldModels
+from consurv.study.model import Model
+from consurv.study.store import migrations
+from consurv.study.store.methods import StoredEstimators, dump_estimators, model_from
+from consurv.study.store.packing import pack, unpack
+from consurv.study.store.schemas import Schema, damage_reported
 
 
 @dataclass(frozen=True)
-class _Header:
-    consurv_model_format: int
+class StoredModel:
     reading: Reading
     horizon: float
-    models: ModelsRecord
+    models: StoredEstimators
 
 
-def model_of(study: Study) -> Model:
-    return Model(study.cohort.reading, study.horizon, study.methods[MAIN].models)
+MODEL = Schema("consurv_model_format", StoredModel, {2: migrations.model_2})
 
 
-def model_bytes(study: Study) -> bytes:
-    full = study.cohort.reading
+def model_bytes(model: Model) -> bytes:
+    full = model.reading
     # Notes, filters and the file's name can quote a patient's values.
     reading = Reading(
         "",
@@ -45,14 +33,14 @@ def model_bytes(study: Study) -> bytes:
         full.predictors,
         leaking=full.leaking,
     )
-    record, arrays = dump_models(MAIN, study.methods[MAIN].models)
-    return pack(_Header(FORMAT, reading, study.horizon, record), arrays)
+    stored, arrays = dump_estimators(model)
+    return pack(MODEL.dump(StoredModel(reading, model.horizon, stored)), arrays)
 
 
-def load_model(path: Path) -> Model:
-    data = path.read_bytes()
-    with damage_reported(f"“{path.name}” is not a ConSurv model file, or it"):
-        text, arrays = unpack(data)
-        check_format(text, "consurv_model_format", "This model")
-        header = from_json(_Header, text)
-        return Model(header.reading, header.horizon, load_models(header.models, arrays))
+def load_model(source: Path | bytes, name: str = "This file") -> Model:
+    if isinstance(source, Path):
+        source, name = source.read_bytes(), f"“{source.name}”"
+    with damage_reported(f"{name} is not a ConSurv model file, or it"):
+        header, arrays = unpack(source)
+        stored = MODEL.load(header, "This model", arrays)
+        return model_from(stored.models, arrays, stored.reading, stored.horizon)

@@ -1,45 +1,42 @@
-"""A study's parts as bytes and back: safetensors with a JSON header, and Parquet."""
+"""Arrays and cohorts as bytes and back: safetensors with a JSON header, and Parquet."""
 
 import io
 from collections.abc import Callable
-from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 import safetensors.numpy
-from pydantic import TypeAdapter
 
-from consurv.cohort.records import Cohort, Reading
+from consurv.cohort.records import Cohort
+from consurv.outcome import Outcome
+from consurv.study.store.migrations import Arrays
+from consurv.study.store.schemas import READING
 
-T = TypeVar("T")
-Arrays = dict[str, np.ndarray]
 HEADER = "header.json"
+FOLDS_FILE = "folds.safetensors"
+_OPTIONAL = ("group", "entry")
 
 
-def to_json(record: Any) -> bytes:
-    return TypeAdapter(type(record)).dump_json(record)
-
-
-def from_json(kind: type[T], data: bytes) -> T:
-    return TypeAdapter(kind).validate_json(data)
-
-
-def pack(header: Any, arrays: Arrays) -> bytes:
+def pack(header: bytes, arrays: Arrays) -> bytes:
     arrays = {key: np.ascontiguousarray(value) for key, value in arrays.items()}
-    return safetensors.numpy.save({HEADER: np.frombuffer(to_json(header), np.uint8), **arrays})
+    return safetensors.numpy.save({HEADER: np.frombuffer(header, np.uint8), **arrays})
 
 
 def unpack(data: bytes) -> tuple[bytes, Arrays]:
-    """The JSON header, still as bytes so that its version can be checked first, and the arrays."""
     arrays = safetensors.numpy.load(data)
     return arrays.pop(HEADER).tobytes(), arrays
 
 
 def pack_cohort(cohort: Cohort) -> dict[str, bytes]:
-    outcome = {"time": cohort.time, "event": cohort.event, "other_event": cohort.other_event}
+    outcome = cohort.outcome
+    patients = pd.DataFrame({"id": cohort.ids, "time": outcome.time, "event": outcome.cause})
+    patients["other_event"] = cohort.other_event
+    for name in _OPTIONAL:
+        if (values := getattr(cohort, name)) is not None:
+            patients[name] = values
     return {
-        "reading.json": to_json(cohort.reading),
-        "patients.parquet": _parquet(pd.DataFrame({"id": cohort.ids, **outcome})),
+        "reading.json": READING.dump(cohort.reading),
+        "patients.parquet": _parquet(patients),
         "predictors.parquet": _parquet(cohort.predictors),
         "descriptors.parquet": _parquet(cohort.descriptors),
     }
@@ -52,14 +49,15 @@ def unpack_cohort(read: Callable[[str], bytes]) -> Cohort:
         frame = pd.read_parquet(io.BytesIO(read(name)))
         return frame if frame.shape[1] else pd.DataFrame(index=patients.index)
 
+    cause = patients["event"].to_numpy(np.int8)
     return Cohort(
-        reading=from_json(Reading, read("reading.json")),
+        reading=READING.load(read("reading.json"), "This study"),
         ids=patients["id"].to_numpy(),
-        time=patients["time"].to_numpy(),
-        event=patients["event"].to_numpy(),
+        outcome=Outcome(patients["time"].to_numpy(), cause, int(cause.max(initial=1))),
         other_event=patients["other_event"].to_numpy(),
         predictors=columns("predictors.parquet"),
         descriptors=columns("descriptors.parquet"),
+        **{name: patients[name].to_numpy() for name in _OPTIONAL if name in patients},
     )
 
 

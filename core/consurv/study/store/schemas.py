@@ -1,37 +1,73 @@
-"""study.json: what a stored study holds. Replacing this one file is what commits a change."""
+"""What is stored as JSON. Each document states its format, and an older one is migrated on loading.
+
+A test pins every schema, so a change to a record that one of them holds cannot pass unnoticed.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import StringConstraints
+from pydantic import StringConstraints, TypeAdapter
 
+from consurv.cohort.records import Reading
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison
 from consurv.evaluation.scores import HorizonScores
-from consurv.study.records import Settings
-from consurv.study.store.packing import from_json
+from consurv.study.store import migrations
 
-FORMAT = 1
-MANIFEST = "study.json"
+FORMAT = 2
+T = TypeVar("T")
+
 # These become paths, and a study may come from someone else.
 StudyId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}$")]
 FileName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z-]*\.[a-z]+$")]
 
 
 @dataclass(frozen=True)
+class Schema(Generic[T]):
+    key: str  # under which the document states its format
+    record: type[T]
+    # For each format that changed the document, the step that edits the one before into it.
+    steps: Mapping[int, Callable[..., Any]] = field(default_factory=dict)
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.record)
+
+    def dump(self, record: T) -> bytes:
+        fields = json.loads(self.adapter.dump_json(record))
+        return json.dumps(fields | {self.key: FORMAT}, separators=(",", ":")).encode()
+
+    def load(self, data: bytes, subject: str, *arrays: Any) -> T:
+        """`subject` begins the message of a refusal. The steps may edit `arrays` too."""
+        with damage_reported(subject):
+            fields = json.loads(data)
+            found = fields.get(self.key, 1)  # the parts of format 1 state none
+            if found > FORMAT:
+                raise InputError(
+                    f"{subject} was saved by a newer version of ConSurv (format {found}; this "
+                    f"version reads up to {FORMAT}). Upgrade ConSurv to open it."
+                )
+            for number in range(found + 1, FORMAT + 1):
+                if number in self.steps:
+                    self.steps[number](fields, *arrays)
+            return self.adapter.validate_python(fields)
+
+
+@dataclass(frozen=True)
 class Manifest:
-    consurv_study_format: int
+    """What a stored study holds. Replacing this one file is what commits a change."""
+
     id: StudyId
     created: str
     versions: dict[str, str]
     file_name: str
     patients: int
     events: int
-    settings: Settings
+    settings: dict[str, Any]
     horizon: float
     methods: dict[str, FileName]
     failures: dict[str, str]
@@ -41,25 +77,8 @@ class Manifest:
     sha256: dict[FileName, str]
 
 
-def read_manifest(folder: Path) -> Manifest:
-    if not (folder / MANIFEST).is_file():
-        raise InputError(
-            f"“{folder.name}” is not a study: it has no {MANIFEST}. "
-            "Give the folder that `consurv train --out` wrote."
-        )
-    with damage_reported("This study"):
-        data = (folder / MANIFEST).read_bytes()
-        check_format(data, "consurv_study_format", "This study")
-        return from_json(Manifest, data)
-
-
-def check_format(data: bytes, key: str, subject: str) -> None:
-    found = json.loads(data)[key]
-    if found > FORMAT:
-        raise InputError(
-            f"{subject} was saved by a newer version of ConSurv (format {found}; this version "
-            f"reads up to {FORMAT}). Upgrade ConSurv to open it."
-        )
+STUDY = Schema("consurv_study_format", Manifest)
+READING = Schema("consurv_reading_format", Reading, {2: migrations.reading_2})
 
 
 @contextmanager
@@ -72,5 +91,5 @@ def damage_reported(subject: str) -> Iterator[None]:
     except Exception as error:
         raise InputError(
             f"{subject} is damaged: a part of it is missing or has changed. "
-            "Restore it from a copy, or train it again."
+            "Restore it from a copy, or make it again."
         ) from error
