@@ -8,9 +8,8 @@ from click.testing import CliRunner
 
 from consurv.errors import InputError
 from consurv_dashboard.cli import main
-from consurv_dashboard.server import visitors
 from consurv_dashboard.server.launch import make_policy
-from consurv_dashboard.workspace import library
+from consurv_dashboard.workspace import library, visitors
 
 HEAVY = "{'torch', 'umap', 'sklearn', 'lifelines', 'scipy.stats'}"
 

@@ -1,1 +1,1 @@
-"""Serving the dashboard, and who may see what."""
+"""Serving the dashboard, and what every request must pass."""

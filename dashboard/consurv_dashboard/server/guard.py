@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from consurv_dashboard.server import visitors
+from consurv_dashboard.workspace import visitors
 
 HEADERS = {
     # Streamlit has inline scripts and styles, and plotly's WebGL compiles code. No other site is

@@ -21,10 +21,9 @@ from starlette.middleware import Middleware
 from consurv.errors import InputError
 from consurv.failures import locate
 from consurv_dashboard.resources import CONFIG, PACKAGE
-from consurv_dashboard.server import visitors
 from consurv_dashboard.server.guard import Guard, Policy, is_loopback
 from consurv_dashboard.widgets import show_error
-from consurv_dashboard.workspace import library, session
+from consurv_dashboard.workspace import library, session, visitors
 
 PORTS = range(8501, 8601)
 SHORTEST_SECRET = 16

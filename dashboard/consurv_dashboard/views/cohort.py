@@ -9,7 +9,7 @@ from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.plots.cohort import cohort_figure
-from consurv.present.cohort import few_events_warning, key_figures, patient_flow, read_back
+from consurv.present.cohort import facts, notices, patient_flow, read_back
 from consurv.present.cohort_tables import baseline_table
 from consurv.present.escaping import markdown
 from consurv.present.spreadsheets import csv_bytes
@@ -37,7 +37,7 @@ def read(draft: Draft) -> Cohort | None:
 
 def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFrame]:
     """The sentence, key figures, curve and baseline table."""
-    return read_back(cohort), key_figures(cohort), cohort_figure(cohort), baseline_table(cohort)
+    return read_back(cohort), facts(cohort), cohort_figure(cohort), baseline_table(cohort)
 
 
 def show_verdict(cohort: Cohort, sentence: str) -> None:
@@ -52,7 +52,7 @@ def show_verdict(cohort: Cohort, sentence: str) -> None:
     except InputError as error:
         show_error(error)
         return
-    show_notices(filter(None, [*cohort.notices, few_events_warning(cohort)]))
+    show_notices(notices(cohort))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Continue to Train", type="primary", icon=":material/arrow_forward:"):
             st.switch_page("views/train.py")
@@ -81,12 +81,12 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
 
 
 def show_cohort(draft: Draft, cohort: Cohort) -> None:
-    sentence, facts, figure, baseline = draft.kept(
+    sentence, metrics, figure, baseline = draft.kept(
         "overview", draft.choices, lambda: overview(cohort)
     )
     with st.container():
         show_verdict(cohort, sentence)
-    for cell, (label, value) in zip(st.columns(len(facts)), facts.items(), strict=True):
+    for cell, (label, value) in zip(st.columns(len(metrics)), metrics.items(), strict=True):
         cell.metric(label, markdown(value), border=True)
     left, right = st.columns([3, 2], gap="large")
     with left:

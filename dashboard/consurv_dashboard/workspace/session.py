@@ -16,9 +16,7 @@ from consurv.present.escaping import markdown
 from consurv.study import store
 from consurv.study.records import Settings, Study
 from consurv.words import counted, duration
-from consurv_dashboard.server import visitors
-from consurv_dashboard.widgets import show_error
-from consurv_dashboard.workspace import library
+from consurv_dashboard.workspace import library, visitors
 from consurv_dashboard.workspace.jobs import Job, Queue, Task
 from consurv_dashboard.workspace.library import Entry
 
@@ -143,7 +141,7 @@ def require_study() -> Study:
     try:
         study = load(entry)
     except InputError as error:
-        show_error(error)
+        st.error(markdown(error), icon=":material/error:")
         _stop("views/studies.py", "Open another study")
     st.caption(describe(entry, study))
     if cohort_differs(study):
