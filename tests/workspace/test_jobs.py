@@ -21,8 +21,8 @@ from consurv_dashboard.workspace import worker
 
 def carry_out(order, report):
     study = pathlib.Path(order["study"])
-    draft, go = study.with_name(".study.1.partial"), study.with_name("go")
-    draft.mkdir()
+    go = study.with_name("go")
+    study.mkdir()
     print("noise from a library")
     report(Progress(0.5, str(os.getpid()), ()))
     while not (go.exists() and go.read_text()):
@@ -31,7 +31,7 @@ def carry_out(order, report):
         raise OSError(errno.ENOSPC, "No space left on device")
     if go.read_text() == "crash":
         raise KeyError("Jane" + " Doe")
-    draft.rename(study)
+    (study / "study.json").touch()
 
 worker.carry_out = carry_out
 worker.main()
@@ -48,6 +48,7 @@ print(queue.progress(running).message, flush=True)
 time.sleep(600)
 """
 TRAIN = Task("train")
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

@@ -32,6 +32,7 @@ def own_folder(tmp_path, monkeypatch):
     folder = tmp_path / "mine"
     store.data_folder(folder, "0" * 16).mkdir(parents=True)
     (folder / "study.json").touch()
+    (folder / ".study.lock").touch()
     return folder
 
 

@@ -23,6 +23,7 @@ from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.files import whole_folder, write_whole
 from consurv.study import store
+from consurv.study.store.folders import LOCK
 
 LONGEST_NAME = 120
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -52,8 +53,8 @@ class Entry:
 
     @property
     def finished(self) -> bool:
-        """Studies appear whole, so one that is not waiting to be trained is finished or damaged."""
-        return self.elsewhere is not None or self.study_folder.exists()
+        """The manifest is written last. With none and no cohort waiting, a study is damaged."""
+        return (self.study_folder / store.MANIFEST).exists() or not self.input_folder.exists()
 
 
 _ENTRY = TypeAdapter(Entry)
@@ -156,13 +157,12 @@ def remove(entry: Entry, *, with_folder: bool = False) -> None:
 
 def remove_drafts(entry: Entry) -> None:
     """Delete what a job no longer needs or left half written. Only while none runs on `entry`."""
+    shutil.rmtree(entry.input_folder if entry.finished else entry.study_folder, ignore_errors=True)
     for draft in list(entry.folder.rglob(".*.partial")):
         if draft.is_dir():
             shutil.rmtree(draft, ignore_errors=True)
         else:
             draft.unlink(missing_ok=True)
-    if entry.finished:
-        shutil.rmtree(entry.input_folder, ignore_errors=True)
 
 
 def sweep() -> None:
@@ -179,7 +179,8 @@ def _remove_study_files(folder: Path) -> None:
     for part in parts:
         shutil.rmtree(part)
     if parts:
-        (folder / store.MANIFEST).unlink(missing_ok=True)
+        for name in (store.MANIFEST, LOCK):
+            (folder / name).unlink(missing_ok=True)
         if not any(folder.iterdir()):
             folder.rmdir()
 
