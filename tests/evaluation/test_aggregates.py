@@ -5,8 +5,10 @@ from lifelines import KaplanMeierFitter
 from consurv.curves import Curves
 from consurv.evaluation import aggregates
 from consurv.evaluation.aggregates import SMALLEST_CELL
+from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.scores import score_at
 from consurv.evaluation.splits import split_column
+from consurv.outcome import Outcome
 
 
 def simulated(patients, seed):
@@ -14,19 +16,25 @@ def simulated(patients, seed):
     rate = np.exp(random.normal(size=patients)) / 50
     death, end = random.exponential(1 / rate), random.uniform(20, 100, patients)
     times = np.linspace(0, 100, 41)
-    return np.minimum(death, end), death <= end, Curves(times, np.exp(-np.outer(rate, times)))
+    return (
+        np.minimum(death, end),
+        death <= end,
+        Curves.of_survival(times, np.exp(-np.outer(rate, times))),
+    )
 
 
 @pytest.mark.parametrize("patients", [70, 200, 3000])
 def test_curves_are_kaplan_meier_with_no_step_of_few_events(patients):
     time, event, curves = simulated(patients, patients)
     split = split_column(np.where(np.arange(patients) < 8, "tiny", "large"))
-    (curve,) = aggregates.grid_curves(time, event, split, curves, 40, "months")
+    (curve,) = aggregates.grid_curves(
+        Predictions(Outcome.of(time, event), curves), split, 40, "months"
+    )
     assert curve.label == "large"
     time, event = time[8:], event[8:]
     assert np.histogram(time[event], curve.observed_times)[0].min() >= SMALLEST_CELL
     reference = KaplanMeierFitter().fit(time, event).predict(list(curve.observed_times))
-    assert curve.observed == pytest.approx(reference.to_numpy(), abs=1e-4)
+    assert curve.observed == pytest.approx(1 - reference.to_numpy(), abs=1e-4)
 
 
 def test_the_map_drops_lonely_patients_and_averages_the_rest():
@@ -38,7 +46,7 @@ def test_the_map_drops_lonely_patients_and_averages_the_rest():
 @pytest.mark.parametrize("seed", range(3))
 def test_plots_do_not_reach_the_extreme_risks(seed):
     time, event, curves = simulated(120, seed)
-    risk = 1 - curves.at(40)
+    risk = curves.risk(40)
     full = score_at(time, event, risk, 40)
     safe = aggregates.without_extremes(full)
     assert safe.measures == full.measures

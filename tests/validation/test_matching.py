@@ -60,6 +60,6 @@ def test_a_second_cohort_is_mapped_and_not_screened():
     mapping = Mapping(columns, {"sex": {"1": "male", "2": "female"}})
     cohort = match_cohort(table, Choices(), STUDY, mapping)
     assert cohort.predictors.to_numpy().tolist() == [[50, "male", "X"], [70, "female", "X"]]
-    assert list(cohort.time) == [5, 9]
+    assert list(cohort.outcome.time) == [5, 9]
     with pytest.raises(InputError, match="part of the outcome"):
         match_cohort(table, Choices(), STUDY, Mapping({"age": "time"}))

@@ -23,7 +23,7 @@ def test_blank_risks_are_left_out_and_counted(frame):
     result = scored(frame.assign(risk=frame["risk"].where(frame.index >= 20)))
     expected = score_at(frame["months"][20:], frame["death"][20:], frame["risk"][20:], 60)
     assert result.scores.brier.value == pytest.approx(expected.brier.value)
-    assert result.notices == ("Left out, 20 rows: No risk.",)
+    assert list(map(str, result.notices)) == ["Left out, 20 rows: No risk."]
 
 
 def test_percentages_must_be_declared(frame):
@@ -44,7 +44,7 @@ def test_a_column_without_risks_is_refused(frame, column, message):
 
 
 def test_survival_given_in_place_of_risk_is_noticed(frame):
-    assert "1 minus it" in scored(frame.assign(risk=1 - frame["risk"])).notices[0]
+    assert "1 minus it" in scored(frame.assign(risk=1 - frame["risk"])).notices[0].text
 
 
 def test_beside_it_the_studys_patients_get_their_held_out_risk():
@@ -54,7 +54,7 @@ def test_beside_it_the_studys_patients_get_their_held_out_risk():
         for key in ("harrell_c", "brier"):
             held_out = trained().scores["ConSurv"].measures[key].value
             assert scores.measures[key].value == pytest.approx(held_out, abs=1e-4)
-        assert "400 of these patients are in the study" in notices[0]
+        assert "400 of these patients are in the study" in notices[0].text
 
 
 def test_beside_it_new_patients_are_scored_as_in_a_validation(frame):

@@ -15,7 +15,7 @@ OWN, OTHER = numbered(0), numbered(1)
 
 def find(study, frame, ids=True, outcome=False):
     new = as_cohort(frame)
-    given = (new.time, new.event) if outcome else None
+    given = new.outcome if outcome else None
     return find_in_study(as_cohort(study), new.predictors, new.ids if ids else None, given)
 
 

@@ -140,10 +140,10 @@ def test_a_withheld_group_cannot_be_had_by_subtraction(tmp_path):
 
 def test_users_text_stays_text_and_the_caveat_is_shown(tmp_path):
     study, markup = trained(), "</script><img src=x>"
-    outcome = replace(
+    endpoint = replace(
         study.cohort.reading.endpoint, event_name=markup, unit=markup, other_events=("transplant",)
     )
-    reading = replace(study.cohort.reading, file_name=markup, outcome=outcome)
+    reading = replace(study.cohort.reading, file_name=markup, endpoint=endpoint)
     study = replace(study, cohort=replace(study.cohort, reading=reading))
     page = report_html(study, tmp_path / "study").split("<script>")[0]
     assert "<img" not in page

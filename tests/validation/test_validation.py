@@ -10,6 +10,7 @@ from consurv.cohort.records import Choices
 from consurv.errors import InputError
 from consurv.matching.columns import Mapping
 from consurv.matching.time_scale import reconcile
+from consurv.outcome import Outcome
 from consurv.questions import Question
 from consurv.study.store import data_folder, save_study
 from consurv.validation import store as validation_store
@@ -31,8 +32,8 @@ def values(validation):
 
 def study_in(unit):
     cohort = trained().cohort
-    outcome = replace(cohort.reading.endpoint, unit=unit)
-    return replace(cohort, reading=replace(cohort.reading, outcome=outcome))
+    endpoint = replace(cohort.reading.endpoint, unit=unit)
+    return replace(cohort, reading=replace(cohort.reading, endpoint=endpoint))
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +48,13 @@ def plain(second):
 
 def test_new_patients_are_scored_on_the_mean_of_the_five_models(second):
     result = validated(second, at=37.5)
-    models = trained().methods["ConSurv"].models.estimators
+    models = trained().model().estimators
     X = second[["age", "stage", "treated", "marker"]]
     risk = 1 - np.mean([model.predict_survival_function(X, [37.5])[:, 0] for model in models], 0)
-    assert result.risk == pytest.approx(risk, abs=1e-5)
+    found = result.curves["ConSurv"].risk(37.5)
+    assert found == pytest.approx(risk, abs=1e-5)
     by_then = (second["death"] == 1) & (second["months"] <= 37.5)
-    reference = concordance_index_censored(by_then, second["months"], result.risk)[0]
+    reference = concordance_index_censored(by_then, second["months"], found)[0]
     external = result.validation.external["ConSurv"]
     assert external.harrell_c.value == pytest.approx(reference, abs=1e-4)
     assert result.validation.internal["ConSurv"].horizon == 37.5
@@ -69,7 +71,7 @@ def test_another_unit_is_converted_and_said(second, plain):
     frame = second.assign(days=second["months"] * DAYS_A_MONTH).drop(columns="months")
     converted = validated(frame, Choices(time="days", event="death")).validation
     assert values(converted) == pytest.approx(values(plain))
-    assert "converted from days to months" in converted.notices[0]
+    assert "converted from days to months" in converted.notices[0].text
 
 
 @pytest.mark.parametrize("factor", [DAYS_A_MONTH, DAYS_A_MONTH / 7, 1 / 12])
@@ -80,23 +82,23 @@ def test_another_unit_is_converted_and_said(second, plain):
 def test_an_unknown_unit_is_asked_only_where_the_times_differ(
     second, factor, study_unit, file_unit, asked
 ):
-    time, event = second["months"].to_numpy(), second["death"].to_numpy(bool)
+    outcome = Outcome.of(second["months"], second["death"])
     with pytest.raises(Question, match="far apart") as question:
-        reconcile(study_in(study_unit), time * factor, event, file_unit)
+        reconcile(study_in(study_unit), outcome.rescale(factor), file_unit)
     assert question.value.field == asked
-    alike = reconcile(study_in(study_unit), time, event, file_unit)
+    alike = reconcile(study_in(study_unit), outcome, file_unit)
     assert alike.factor == 1
-    assert "taken to share one" in alike.notice
+    assert "taken to share one" in alike.notices[0].text
 
 
 def test_units_that_are_stated_are_used_and_still_checked(second):
-    time, event = second["months"].to_numpy() / 12, second["death"].to_numpy(bool)
-    assert reconcile(study_in(None), time, event, "years", "Month").factor == 12
-    assert "Check the time unit" in reconcile(study_in("months"), time, event, "months").notice
+    outcome = Outcome.of(second["months"] / 12, second["death"])
+    assert reconcile(study_in(None), outcome, "years", "Month").factor == 12
+    assert "Check the time unit" in reconcile(study_in("months"), outcome, "months").notices[0].text
     with pytest.raises(InputError, match="can be converted"):
-        reconcile(study_in("months"), time, event, "cycles")
+        reconcile(study_in("months"), outcome, "cycles")
     with pytest.raises(InputError, match="are in months, not in days"):
-        reconcile(study_in("months"), time, event, "years", "days")
+        reconcile(study_in("months"), outcome, "years", "days")
 
 
 def test_mapped_columns_and_levels_give_the_same_result(second, plain):
@@ -106,12 +108,12 @@ def test_mapped_columns_and_levels_give_the_same_result(second, plain):
     unmapped = validated(frame, mapping=Mapping({"age": "alter"})).validation
     assert unmapped.unfamiliar[0].levels == ("late",)
     assert unmapped.unfamiliar[0].patients == (second["stage"] == "III").sum()
-    assert any('levels of "stage"' in notice for notice in unmapped.notices)
+    assert any('levels of "stage"' in notice.text for notice in unmapped.notices)
 
 
 def test_a_predictor_in_another_unit_or_all_blank_is_noticed(second):
     notices = " ".join(
-        validated(second.assign(age=second["age"] * 12, marker=np.nan)).validation.notices
+        map(str, validated(second.assign(age=second["age"] * 12, marker=np.nan)).validation.notices)
     )
     assert 'values of "age" outside' in notices
     assert 'has a value for "marker"' in notices
@@ -131,7 +133,7 @@ def test_standardised_differences_match_a_hand_calculation(second, plain):
 def test_another_endpoint_is_noticed(second):
     frame = second.rename(columns={"death": "relapse"})
     notices = validated(frame, Choices(time="months", event="relapse")).validation.notices
-    assert any("The endpoint is called" in notice for notice in notices)
+    assert any("The endpoint is called" in notice.text for notice in notices)
 
 
 def test_patients_of_the_study_are_left_out_and_counted(second, plain):

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from consurv.curves import Curves
 from consurv.evaluation.calibration import CalibrationCurve
 from consurv.evaluation.comparison import Comparison
 from consurv.evaluation.net_benefit import DecisionCurve
+from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import Split, split_column
 from consurv.evaluation.subgroups import TINY_GROUP, subgroup_curves
@@ -19,7 +19,7 @@ MOST_CELLS_ACROSS = 36
 
 @dataclass(frozen=True)
 class GridCurve:
-    """A group's observed and mean predicted survival at round times."""
+    """A group's observed and mean predicted risk at round times."""
 
     label: str
     times: tuple[float, ...]
@@ -45,22 +45,18 @@ class BinnedMap:
 
 
 def grid_curves(
-    time: np.ndarray,
-    event: np.ndarray,
-    split: Split,
-    curves: Curves,
-    horizon: float,
-    unit: str | None,
+    predictions: Predictions, split: Split, horizon: float, unit: str | None
 ) -> tuple[GridCurve, ...]:
     """The groups that are large enough. A step of one event would give that patient's time."""
-    groups = subgroup_curves(time, event, split, {MAIN: curves}, horizon, unit, on_grid=True).groups
+    outcome, curves = predictions.outcome, {MAIN: predictions.curves}
+    groups = subgroup_curves(outcome, split, curves, horizon, unit, on_grid=True).groups
     published = []
     for group, mask in zip(groups, split.members().values(), strict=True):
         if not is_publishable(group.patients, group.events):
             continue
-        kept = _events_apart(group.times, time[mask & event])
+        kept = _events_apart(group.times, outcome.time[mask & outcome.event])
         observed, low, high = (
-            _rounded(np.r_[1, line[kept]]) for line in (group.observed, group.low, group.high)
+            _rounded(np.r_[0, line[kept]]) for line in (group.observed, group.low, group.high)
         )
         published.append(
             GridCurve(

@@ -66,16 +66,16 @@ def match_cohort(
     Its `reading.predictors` are the study's. The file's other columns are not kept.
     """
     mapping = mapping or Mapping()
-    selection = select_patients(table, choices)
+    patients = select_patients(table, choices)
     sources = _required_columns(table, reading, mapping)
-    outcome = outcome_columns(selection.choices)
+    outcome = outcome_columns(patients.choices)
     for name, source in sources.items():
         if source in outcome:
             raise InputError(
                 f"Column {quoted(source)} is part of the outcome, so it cannot stand for the "
                 f"predictor {quoted(name)}. Choose another column for one of them."
             )
-    predictors = _typed_like(selection.frame, table, reading, sources, mapping)
+    predictors = _typed_like(patients.frame, table, reading, sources, mapping)
     used = set(sources.values())
     excluded = {
         name: "part of the outcome" if name in outcome else "not a predictor of the study"
@@ -83,12 +83,12 @@ def match_cohort(
         if name not in used
     }
     notes = []
-    if differing := sorted(used & selection.disagreeing):
+    if differing := sorted(used & patients.disagreeing):
         columns = listed(map(quoted, differing))
         notes.append(f"A patient's rows differ in {columns}; the first value was taken.")
     nothing = pd.DataFrame(index=predictors.index)
     return as_cohort(
-        selection, reading.predictors, predictors, nothing, excluded, notes, reading.leaking
+        patients, reading.predictors, predictors, nothing, excluded, notes, reading.leaking
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.records import Cohort
+from consurv.outcome import Outcome
 
 NOT_FOUND = -1
 # Equal values mark one patient only where the study's own patients almost never share theirs.
@@ -15,11 +16,11 @@ def find_in_study(
     study: Cohort,
     predictors: pd.DataFrame,
     ids: np.ndarray | None = None,
-    outcome: tuple[np.ndarray, np.ndarray] | None = None,
+    outcome: Outcome | None = None,
 ) -> np.ndarray:
     """For each row, that patient's row in the study, or `NOT_FOUND`.
 
-    `outcome` is (time, event) in the study's unit. Two hospitals may both number their patients
+    `outcome` is in the study's unit. Two hospitals may both number their patients
     1, 2, 3, so an identifier counts only where the values bear it out.
     """
     own_values, values = (
@@ -36,8 +37,10 @@ def find_in_study(
         elif _is_telling(own_values):
             found = np.where(named & (own_values[by_id] == values), by_id, NOT_FOUND)
     if outcome is not None:
-        own_values = own_values ^ _fingerprints(pd.DataFrame({"t": study.time, "e": study.event}))
-        values = values ^ _fingerprints(pd.DataFrame({"t": outcome[0], "e": outcome[1]}))
+        own_values, values = (
+            known ^ _fingerprints(pd.DataFrame({"time": one.time, "cause": one.cause}))
+            for known, one in ((own_values, study.outcome), (values, outcome))
+        )
     if outcome is not None or not both_named:
         by_value = _look_up(own_values, values)
         # The study's own file, given again, is known by its order even where values repeat.

@@ -8,6 +8,8 @@ from consurv.cohort.endpoint.follow_up import DAYS_IN
 from consurv.cohort.names import unit_chosen
 from consurv.cohort.records import Choices, Cohort
 from consurv.errors import InputError
+from consurv.notices import Notice
+from consurv.outcome import Outcome
 from consurv.questions import Answer, Question
 from consurv.words import listed, number_in_words, quoted
 
@@ -22,19 +24,11 @@ _UNITS = tuple(map(Answer, ("days", "weeks", "months", "years")))
 class TimeScale:
     unit: str | None  # the study's, as far as it is known
     factor: float  # turns the file's times into that unit
-    notice: str | None
-
-    def convert(self, time: np.ndarray) -> np.ndarray:
-        # Rounded, so that a patient followed exactly to the horizon still is.
-        return time if self.factor == 1 else np.round(time * self.factor, 9)
+    notices: tuple[Notice, ...]
 
 
 def reconcile(
-    study: Cohort,
-    time: np.ndarray,
-    event: np.ndarray,
-    file_unit: str | None,
-    study_unit: str | None = None,
+    study: Cohort, outcome: Outcome, file_unit: str | None, study_unit: str | None = None
 ) -> TimeScale:
     """`study_unit` is the user's word for a study that was trained without one.
 
@@ -45,7 +39,7 @@ def reconcile(
         raise InputError(f"The study's times are in {own}, not in {said}. Leave its unit out.")
     unit = own or said
     if not (unit and file_unit):
-        return _assumed_alike(study, time, event, file_unit, unit)
+        return _assumed_alike(study, outcome, file_unit, unit)
 
     factor, notices = 1.0, []
     if unit != file_unit:
@@ -59,16 +53,16 @@ def reconcile(
             f"The file's times were converted from {file_unit} to {unit}, the study's unit, in "
             "which the horizon is given too."
         )
-    if _scales_differ(study, time * factor, event):
+    if _scales_differ(study, outcome.rescale(factor)):
         notices.append(
             f"Check the time unit: even in {unit}, the two cohorts' times are far apart "
-            f"({_typical_times(study, time * factor, event)})."
+            f"({_typical_times(study, outcome.rescale(factor))})."
         )
-    return TimeScale(unit, factor, " ".join(notices) or None)
+    return TimeScale(unit, factor, tuple(Notice("time unit", text) for text in notices))
 
 
 def _assumed_alike(
-    study: Cohort, time: np.ndarray, event: np.ndarray, file_unit: str | None, unit: str | None
+    study: Cohort, outcome: Outcome, file_unit: str | None, unit: str | None
 ) -> TimeScale:
     if unit:
         known = f"The study's times are in {unit}, but the file states no time unit"
@@ -76,10 +70,10 @@ def _assumed_alike(
         known = f"The file's times are in {file_unit}, but the study states no time unit"
     else:
         known = "Neither the study nor the file states a time unit"
-    evidence = _typical_times(study, time, event)
-    if not _scales_differ(study, time, event):
+    evidence = _typical_times(study, outcome)
+    if not _scales_differ(study, outcome):
         notice = f"{known}. They are taken to share one, since their times are alike ({evidence})."
-        return TimeScale(unit, 1.0, notice)
+        return TimeScale(unit, 1.0, (Notice("time unit", notice),))
     doubt = f"{known}, and their times are far apart ({evidence})."
     if unit:
         raise Question(f"{doubt} What is the file's unit?", "unit", _UNITS)
@@ -92,23 +86,24 @@ def _assumed_alike(
     )
 
 
-def _landmarks(time: np.ndarray, event: np.ndarray) -> np.ndarray:
+def _landmarks(outcome: Outcome) -> np.ndarray:
     """The 90th percentile of follow-up, and the median time of the events after time 0."""
-    events = time[event & (time > 0)]
+    time = outcome.time
+    events = time[outcome.event & (time > 0)]
     return np.array([np.quantile(time, 0.9), np.median(events) if len(events) else np.nan])
 
 
-def _scales_differ(study: Cohort, time: np.ndarray, event: np.ndarray) -> bool:
-    own, other = _landmarks(study.time, study.event), _landmarks(time, event)
+def _scales_differ(study: Cohort, outcome: Outcome) -> bool:
+    own, other = _landmarks(study.outcome), _landmarks(outcome)
     limits = np.array([FOLLOW_UP_RATIO, EVENT_TIME_RATIO])
     return bool(np.any(np.maximum(own, other) > limits * np.minimum(own, other)))
 
 
-def _typical_times(study: Cohort, time: np.ndarray, event: np.ndarray) -> str:
+def _typical_times(study: Cohort, outcome: Outcome) -> str:
     # Two digits: these words go into the report, where no patient's own time may stand.
     own, other = (
         [number_in_words(float(f"{value:.2g}")) for value in landmarks]
-        for landmarks in (_landmarks(study.time, study.event), _landmarks(time, event))
+        for landmarks in (_landmarks(study.outcome), _landmarks(outcome))
     )
     words = f"9 in 10 times are below about {own[0]} in the study and {other[0]} in the file"
     if "nan" in (own[1], other[1]):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from consurv.cohort.records import Cohort
 from consurv.evaluation.aggregates import SMALLEST_CELL
-from consurv.validation.differences import Distribution, Profile
-from consurv.validation.external import Validation
-from consurv.words import listed, median_in_words, number_in_words, quoted
+from consurv.validation.differences import Distribution, Profile, profile
+from consurv.words import median_in_words, number_in_words
 
 MOST_LEVELS = 12
 FEWEST_FOR_QUARTILES = 4 * SMALLEST_CELL  # or else a quartile is close to the lowest value
@@ -29,7 +29,7 @@ def profile_table(
 
     rows = [
         ["Patients", "", *(f"{c.patients:,}" for c in cohorts), ""],
-        ["Events", "", *(_shares([c.events], c.patients, private)[0] for c in cohorts), ""],
+        ["Events", "", *(shares([c.events], c.patients, private)[0] for c in cohorts), ""],
         ["Median survival", "", *(median(c.median_survival) for c in cohorts), ""],
         ["Median follow-up", "", *(median(c.median_follow_up) for c in cohorts), ""],
     ]
@@ -43,24 +43,10 @@ def profile_table(
     return table if gaps is not None else table.iloc[:, :-1]
 
 
-def difference_table(validation: Validation, *, private: bool = False) -> pd.DataFrame:
-    profiles = {"Study": validation.study_profile, "Second cohort": validation.profile}
-    return profile_table(profiles, validation.unit, validation.standardised, private=private)
-
-
-def unfamiliar_table(validation: Validation, *, private: bool = False) -> pd.DataFrame:
-    """The second cohort's unseen levels and numbers out of range."""
-    ranges = {one.name: (one.low, one.high) for one in validation.reading.predictors}
-    rows = []
-    for one in validation.unfamiliar:
-        if one.levels:
-            what, detail = "Levels unseen in the study", listed(map(quoted, one.levels))
-        else:
-            span = (number_in_words(end) for end in ranges[one.name] if end is not None)
-            what, detail = "Outside the study's range", " to ".join(span)
-        patients = _shares([one.patients], validation.profile.patients, private)[0]
-        rows.append((one.name, what if private else f"{what}: {detail}", patients))
-    return pd.DataFrame(rows, columns=["Predictor", "What is new", "Patients"])
+def baseline_table(cohort: Cohort, *, private: bool = False) -> pd.DataFrame:
+    """A paper's first table, all text. Columns: Characteristic, Level, All patients."""
+    profiles = {"All patients": profile(cohort)}
+    return profile_table(profiles, cohort.reading.endpoint.unit, private=private)
 
 
 def about(count: int) -> str:
@@ -77,7 +63,7 @@ def _column_rows(columns: Sequence[Distribution], private: bool) -> list[list[st
         own = [column.counts.get(level, 0) for level in levels]
         counts.append([*own, sum(column.counts.values()) - sum(own), column.missing])
     cells = [
-        _shares(own, column.known + column.missing, private)
+        shares(own, column.known + column.missing, private)
         for own, column in zip(counts, columns, strict=True)
     ]
     rows = [
@@ -99,7 +85,7 @@ def _quartiles(column: Distribution, private: bool) -> str:
     return f"{median} ({low} to {high})"
 
 
-def _shares(counts: Sequence[int], total: int, private: bool) -> list[str]:
+def shares(counts: Sequence[int], total: int, private: bool) -> list[str]:
     """Where a small count is hidden, the largest is rounded, or subtraction would give it back."""
     cells = [f"{count:,} ({count / total:.1%})" if count else "0" for count in counts]
     small = [index for index, count in enumerate(counts) if 0 < count < SMALLEST_CELL]

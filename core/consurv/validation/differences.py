@@ -10,7 +10,7 @@ from consurv.cohort.numerals import as_text, is_text
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Cohort
 from consurv.evaluation import standardised
-from consurv.observed import kaplan_meier, median_follow_up
+from consurv.observed import median_follow_up, observed_risk
 
 MOST_DESCRIBED = 200
 MOST_UNSEEN_NAMED = 12
@@ -58,9 +58,8 @@ def profile(cohort: Cohort, like: Profile | None = None) -> Profile:
         elif known:
             quartiles = tuple(column.quantile([0.25, 0.5, 0.75]))
         columns[name] = Distribution(len(column) - known, known, quartiles, counts)
-    time, event = cohort.time, cohort.event
-    medians = kaplan_meier(time, event).median, median_follow_up(time, event)
-    return Profile(len(cohort), int(event.sum()), *medians, columns)
+    medians = observed_risk(cohort.outcome).median, median_follow_up(cohort.outcome)
+    return Profile(len(cohort), cohort.outcome.events, *medians, columns)
 
 
 def standardised_differences(study: pd.DataFrame, new: pd.DataFrame) -> dict[str, float]:

@@ -6,29 +6,33 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.choices import outcome_columns, with_file_names
-from consurv.cohort.endpoint.patients import Selection, identifiers, select_patients
+from consurv.cohort.endpoint.patients import Patients, identifiers, select_patients
 from consurv.cohort.numerals import to_numbers
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
+from consurv.curves import Curves
 from consurv.errors import InputError
 from consurv.evaluation.horizon import check_horizon
-from consurv.evaluation.scores import HorizonScores, score_at
+from consurv.evaluation.predictions import Predictions
+from consurv.evaluation.scores import HorizonScores, score
 from consurv.matching.overlap import NOT_FOUND
 from consurv.matching.time_scale import reconcile
-from consurv.methods import MAIN
-from consurv.present.cohort import competing_caveat
+from consurv.notices import Notice
+from consurv.outcome import Outcome
+from consurv.questions import Question
+from consurv.study.model import NEW
 from consurv.study.records import Study
-from consurv.validation.external import endpoint_notice, match_second_cohort
+from consurv.validation.external import endpoint_notices, match_second_cohort
 from consurv.words import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredColumn:
     column: str
-    selection: Selection
-    scored: np.ndarray  # which of the selection's patients have a risk
+    patients: Patients
+    scored: np.ndarray  # which of the patients have a risk
     scores: HorizonScores
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def score_column(
@@ -36,24 +40,27 @@ def score_column(
 ) -> ScoredColumn:
     """`column` holds each patient's risk of the event by `horizon`, which is in the file's unit."""
     column = with_file_names(table, Choices(id=column)).id or column
-    selection = select_patients(table, choices)
-    risk = _risks(selection, column, percent)
+    patients = select_patients(table, choices)
+    risk = _risks(patients, column, percent)
     scored = ~np.isnan(risk)
-    time, event = selection.time[scored], selection.event[scored]
-    check_horizon(time, event, horizon, selection.endpoint.unit)
-    scores = score_at(time, event, risk[scored], horizon)
+    predicted = Predictions(patients.outcome, Curves.of_risk(risk, horizon)).take(scored)
+    check_horizon(predicted.outcome, horizon, patients.endpoint.unit)
+    scores = score(predicted, horizon)
 
-    left_out = {reason: len(rows) for reason, rows in selection.left_out.items()}
+    left_out = {reason: len(rows) for reason, rows in patients.left_out.items()}
     left_out["No risk"] = int((~scored).sum())
-    notices = [f"Left out, {counted(n, 'row')}: {why}." for why, n in left_out.items() if n]
+    notices = [
+        Notice("left out", f"Left out, {counted(rows, 'row')}: {why}.")
+        for why, rows in left_out.items()
+        if rows
+    ]
     if (scores.harrell_c.high or 1) < 0.5:
-        notices.append(
+        text = (
             f"Patients with a higher {quoted(column)} did better. If the column is the chance of "
             "staying event-free, score 1 minus it."
         )
-    if caveat := competing_caveat(selection.endpoint):
-        notices.append(caveat)
-    return ScoredColumn(column, selection, scored, scores, tuple(notices))
+        notices.append(Notice("reversed", text))
+    return ScoredColumn(column, patients, scored, scores, (*notices, *patients.endpoint.notices))
 
 
 def risk_columns(table: Table, choices: Choices) -> list[str]:
@@ -65,56 +72,58 @@ def risk_columns(table: Table, choices: Choices) -> list[str]:
     return sorted(possible, key=lambda name: ("risk" not in name.lower(), high[name] > 1))
 
 
-def consurv_beside(study: Study, other: ScoredColumn) -> tuple[HorizonScores, list[str]]:
+def consurv_beside(study: Study, other: ScoredColumn) -> tuple[HorizonScores, list[Notice]]:
     """ConSurv on the same patients at the same time, and what to know about the match.
 
     Patients of the study get their held-out risk. An `InputError` says why there is none.
     """
-    selection, own = other.selection, study.cohort
-    scale = reconcile(own, selection.time, selection.event, selection.endpoint.unit)
-    horizon = float(scale.convert(np.array(other.scores.horizon)))
-    check_horizon(own.time, own.event, horizon, scale.unit)
-    time = scale.convert(selection.time)
-    rows = _rows_by_id(study, selection, time)
+    patients, own = other.patients, study.cohort
+    scale = reconcile(own, patients.outcome, patients.endpoint.unit)
+    horizon = round(other.scores.horizon * scale.factor, 9)
+    check_horizon(own.outcome, horizon, scale.unit)
+    outcome = patients.outcome.rescale(scale.factor)
+    rows = _rows_by_id(study, patients, outcome)
     if rows is None:
-        second = match_second_cohort(own, selection.table, selection.choices)
+        second = match_second_cohort(own, patients.table, patients.choices)
         rows, predictors = second.study_rows, second.cohort.predictors
     else:
         predictors = own.predictors.iloc[rows]
-    fold = np.where(rows == NOT_FOUND, NOT_FOUND, study.fold[rows])  # -1 also marks a new patient
-    risk = 1 - study.methods[MAIN].models.survival(predictors, [horizon], fold)[:, 0]
+    fold = np.where(rows == NOT_FOUND, NEW, study.fold[rows])
+    curves = study.model().curves(predictors, [horizon], fold)
 
-    keep, known = other.scored, int((rows[other.scored] != NOT_FOUND).sum())
-    folds = fold[keep] + 1 if known else None
-    scores = score_at(time[keep], selection.event[keep], risk[keep], horizon, folds)
+    known = int((rows[other.scored] != NOT_FOUND).sum())
+    predicted = Predictions(outcome, curves, fold + 1 if known else None).take(other.scored)
     notices = [
-        scale.notice,
-        endpoint_notice(own.reading, selection.endpoint, selection.choices),
-        f"{known:,} of these patients are in the study, and get its held-out risk."
-        if known
-        else "",
+        *study.notices,
+        *scale.notices,
+        *endpoint_notices(own.reading, patients.endpoint, patients.choices),
     ]
-    return scores, list(filter(None, notices))
+    if known:
+        text = f"{known:,} of these patients are in the study, and get its held-out risk."
+        notices.append(Notice("overlap", text))
+    return score(predicted, horizon), notices
 
 
-def _rows_by_id(study: Study, selection: Selection, time: np.ndarray) -> np.ndarray | None:
+def _rows_by_id(study: Study, patients: Patients, outcome: Outcome) -> np.ndarray | None:
     """The study's rows, if identifiers and outcomes show that every patient is one of its own."""
     own = study.cohort
-    if not (selection.choices.id and own.reading.choices.id and pd.Index(own.ids).is_unique):
+    if not (patients.choices.id and own.reading.choices.id and pd.Index(own.ids).is_unique):
         return None
-    ids = identifiers(selection.frame[selection.choices.id], selection.rows)
+    ids = identifiers(patients.frame[patients.choices.id], patients.rows)
     rows = pd.Index(own.ids).get_indexer(pd.Index(ids))
-    same = (rows >= 0) & (own.event[rows] == selection.event)
-    return rows if np.all(same & np.isclose(own.time[rows], time, rtol=1e-3)) else None
+    same = (rows >= 0) & (own.outcome.cause[rows] == outcome.cause)
+    return (
+        rows if np.all(same & np.isclose(own.outcome.time[rows], outcome.time, rtol=1e-3)) else None
+    )
 
 
-def _risks(selection: Selection, column: str, percent: bool) -> np.ndarray:
+def _risks(patients: Patients, column: str, percent: bool) -> np.ndarray:
     name = quoted(column)
-    if column in outcome_columns(selection.choices):
+    if column in outcome_columns(patients.choices):
         raise InputError(f"Column {name} is part of the outcome. Choose the column of risks.")
-    if column in selection.disagreeing:
+    if column in patients.disagreeing:
         raise InputError(f"A patient's rows differ in {name}. Keep one row for each patient.")
-    risk, stray = to_numbers(selection.frame[column])
+    risk, stray = to_numbers(patients.frame[column])
     if stray:
         raise InputError(
             f"Column {name} holds text, such as {listed(map(quoted, stray[:3]))}. It must hold "
@@ -129,8 +138,9 @@ def _risks(selection: Selection, column: str, percent: bool) -> np.ndarray:
             "linear predictor into the probability of the event by the horizon, from 0 to 1."
         )
     if high > 1 and not percent:
-        raise InputError(
-            f"Column {name} runs from {low:g} to {high:g}, but a risk lies between 0 and 1. If "
-            "these are percentages, say so (--percent). Points must first be turned into risks."
+        raise Question(
+            f"Column {name} runs from {low:g} to {high:g}, but a risk lies between 0 and 1. Points "
+            "must first be turned into risks. Are these percentages?",
+            "percent",
         )
     return risk / 100 if percent else risk

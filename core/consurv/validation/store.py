@@ -3,13 +3,15 @@
 import json
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from consurv.cohort.choices import outcome_columns
 from consurv.errors import InputError
 from consurv.files import write_whole
 from consurv.study.store import data_folder
-from consurv.study.store.packing import from_json, to_json
-from consurv.validation.external import FORMAT, Validation
+from consurv.study.store.migrations import reading_2
+from consurv.study.store.schemas import Schema
+from consurv.validation.external import Validation
 
 
 def validation_id(validation: Validation) -> str:
@@ -23,7 +25,7 @@ def validation_id(validation: Validation) -> str:
 
 
 def save_validation(validation: Validation, folder: Path, study_id: str) -> None:
-    write_whole(_path(validation, folder, study_id), to_json(validation))
+    write_whole(_path(validation, folder, study_id), SCHEMA.dump(validation))
 
 
 def remove_validation(validation: Validation, folder: Path, study_id: str) -> None:
@@ -35,8 +37,8 @@ def load_validations(folder: Path, study_id: str) -> tuple[list[Validation], lis
     validations, problems = [], []
     for path in _paths(folder, study_id):
         try:
-            validations.append(_read(path))
-        except InputError as error:
+            validations.append(SCHEMA.load(path.read_bytes(), f"The validation {path.name}"))
+        except (InputError, OSError) as error:
             problems.append(str(error))
     return sorted(validations, key=lambda one: one.created), problems
 
@@ -46,15 +48,21 @@ def validations_revision(folder: Path, study_id: str) -> str:
     return " ".join(f"{path.name}:{path.stat().st_mtime_ns}" for path in _paths(folder, study_id))
 
 
-def _read(path: Path) -> Validation:
-    try:
-        data = path.read_bytes()
-        if json.loads(data)["consurv_validation_format"] <= FORMAT:
-            return from_json(Validation, data)
-        cause = "was saved by a newer version of ConSurv. Upgrade ConSurv to see it"
-    except (OSError, ValueError, KeyError, TypeError):
-        cause = "is damaged. Validate that cohort again, or delete the file"
-    raise InputError(f"A stored validation is left out: {path.name} {cause}.")
+def _format_2(record: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had survival in its curves, and its notices were bare text."""
+    for curve in record["risk_groups"]:
+        curve["low"], curve["high"] = curve["high"], curve["low"]
+        for line in ("predicted", "observed", "low", "high"):
+            curve[line] = [round(1 - survival, 4) for survival in curve[line]]
+    reading = reading_2(record["reading"])
+    return record | {
+        "reading": reading,
+        "event_name": reading["endpoint"]["event_name"],
+        "notices": [{"topic": "validation", "text": text} for text in record["notices"]],
+    }
+
+
+SCHEMA = Schema("consurv_validation_format", Validation, [_format_2])
 
 
 def _paths(folder: Path, study_id: str) -> list[Path]:

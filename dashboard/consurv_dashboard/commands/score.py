@@ -32,16 +32,16 @@ def command(
     from consurv.words import duration
 
     scored = score_column(read_table(file, sheet=choices.sheet), choices, risk, horizon, percent)
-    scores, outcome = scored.scores, scored.selection.endpoint
-    for line in (outcome.definition, *scored.selection.notes, *scored.notices):
+    scores, endpoint = scored.scores, scored.patients.endpoint
+    for line in (endpoint.definition, *scored.patients.notes, *scored.notices):
         click.echo(line, err=True)
     if as_json:
-        summary = {"unit": outcome.unit, "notices": scored.notices}
+        summary = {"unit": endpoint.unit, "notices": list(map(str, scored.notices))}
         click.echo(json.dumps(scores_json(scores) | summary | curves_json(scores), indent=2))
         return
-    when = duration(horizon, outcome.unit)
+    when = duration(horizon, endpoint.unit)
     lines = [
-        on_average(scores, when, outcome.event_name, scored.column),
+        on_average(scores, when, endpoint.event_name, scored.column),
         f"{scores.patients:,} patients, {scores.events:,} events by then. With 95% intervals:",
         measure_table({"Estimate": scores}).to_string(index=False),
     ]

@@ -1,22 +1,20 @@
 """`consurv validate`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+import consurv
 from consurv.errors import InputError
 from consurv.failures import describe
-from consurv.methods import MAIN
-from consurv_dashboard.commands.outcome_options import as_options, outcome_options
+from consurv_dashboard.commands.outcome_options import outcome_options
 from consurv_dashboard.commands.output import FILE, STUDY, json_option
 
 if TYPE_CHECKING:
     from consurv.cohort.records import Choices
     from consurv.matching.columns import Mapping
-    from consurv.validation.external import Validation
 
 
 @click.command("validate")
@@ -62,9 +60,8 @@ def command(
     """Try STUDY on the second cohort in FILE. Nothing is refitted."""
     from consurv.cohort.table import read_table
     from consurv.matching.columns import match_columns
-    from consurv.present.cohort import caveats
+    from consurv.present.validation import validation_json, validation_text
     from consurv.study.store import load_study
-    from consurv.validation.external import match_second_cohort, validate
     from consurv.validation.store import save_validation
     from consurv.words import listed, quoted
 
@@ -78,33 +75,23 @@ def command(
             "If it goes by another name, give --map STUDY_COLUMN=FILE_COLUMN. If it was not "
             "recorded, add it as a blank column."
         )
-    second = match_second_cohort(study.cohort, table, choices, mapping, study_unit)
-    validation = validate(study, second, study.horizon if horizon is None else horizon).validation
+    validation = consurv.validate(
+        study, table, horizon, choices=choices, mapping=mapping, study_unit=study_unit
+    )
     read = validation.reading
-    lines = (read.outcome.definition, *read.notes, *validation.notices, *caveats(reading))
-    click.echo("\n".join(dict.fromkeys(lines)), err=True)
+    click.echo(
+        "\n".join(map(str, (read.endpoint.definition, *read.notes, *validation.notices))), err=True
+    )
     if not no_save:
         try:
             save_validation(validation, folder, study.id)
         except OSError as error:
             click.echo(f"The result is not kept for the report. {describe(error)}", err=True)
     if as_json:
-        click.echo(json.dumps(_summary(validation) | {"caveats": caveats(reading)}, indent=2))
+        caveats = [notice.text for notice in study.notices]
+        click.echo(json.dumps(validation_json(validation) | {"caveats": caveats}, indent=2))
     else:
-        click.echo(_text(validation, reading.endpoint.event_name))
-
-
-def validation_options(validation: "Validation", study_has_unit: bool) -> list[str]:
-    """The command-line arguments that repeat a validation, not yet quoted for a shell."""
-    arguments = [*as_options(validation.reading.choices), "--at", repr(validation.horizon)]
-    for name, column in validation.mapping.columns.items():
-        arguments += ["--map", f"{name}={column}"]
-    for name, levels in validation.mapping.levels.items():
-        for value, level in levels.items():
-            arguments += ["--map-level", name, value, level]
-    if validation.unit and not study_has_unit:
-        arguments += ["--study-unit", validation.unit]
-    return arguments
+        click.echo(validation_text(validation))
 
 
 def _mapping(
@@ -126,46 +113,3 @@ def _mapping(
     for name, value, level in levels:
         mapping.levels.setdefault(name, {})[value] = level
     return mapping
-
-
-def _summary(validation: "Validation") -> dict[str, Any]:
-    from consurv.present.scores import curves_json, scores_json
-
-    return {
-        **scores_json(validation.external[MAIN]),
-        "unit": validation.unit,
-        "events": validation.profile.events,
-        "in_both": validation.in_both,
-        "left_out": {step.reason: step.rows for step in validation.reading.flow},
-        "notices": validation.notices,
-        "unfamiliar": [asdict(one) for one in validation.unfamiliar],
-        "verdict": validation.verdict,
-        "external": {name: scores_json(scores) for name, scores in validation.external.items()},
-        "internal": {name: scores_json(scores) for name, scores in validation.internal.items()},
-        **curves_json(validation.external[MAIN]),
-    }
-
-
-def _text(validation: "Validation", event_name: str) -> str:
-    from consurv.present.cohort import patient_flow
-    from consurv.present.cohort_tables import difference_table, unfamiliar_table
-    from consurv.present.scores import internal_and_external, measure_table, on_average
-    from consurv.words import duration
-
-    when = duration(validation.horizon, validation.unit)
-    tables = [
-        patient_flow(validation.reading),
-        difference_table(validation),
-        unfamiliar_table(validation),
-        *(
-            measure_table(internal_and_external(validation, name), short=True)
-            for name in validation.external
-        ),
-    ]
-    return "\n\n".join(
-        [
-            *(table.to_string(index=False) for table in tables if len(table)),
-            on_average(validation.external[MAIN], when, event_name),
-            f"In the second cohort: {validation.verdict}",
-        ]
-    )

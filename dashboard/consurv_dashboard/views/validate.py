@@ -4,11 +4,12 @@ import streamlit as st
 
 from consurv.errors import InputError
 from consurv.failures import describe
+from consurv.notices import Notice
+from consurv.present.validation import validation_title
 from consurv.study.records import Study
 from consurv.validation import store as validation_store
 from consurv.validation.external import Validated, Validation, validate
 from consurv.validation.store import validation_id
-from consurv.words import counted, duration
 from consurv_dashboard.views.parts.other_model import show_other_model
 from consurv_dashboard.views.parts.second_cohort import ask_second_cohort
 from consurv_dashboard.views.parts.validation_result import show_validation
@@ -57,16 +58,6 @@ def remove(study: Study, validation: Validation) -> None:
     st.session_state.pop(LATEST, None)
 
 
-def describe(validation: Validation) -> str:
-    facts = [
-        validation.reading.file_name,
-        *(f"{column} = {value}" for column, value in validation.reading.choices.where),
-        counted(validation.profile.patients, "patient"),
-        f"at {duration(validation.horizon, validation.unit)}",
-    ]
-    return " · ".join(facts)
-
-
 def show_external(study: Study) -> None:
     revision = validation_store.validations_revision(session.study_folder(), study.id)
     validations, problems = stored(session.study_key(), revision, study)
@@ -74,7 +65,7 @@ def show_external(study: Study) -> None:
     patients: Validated | None = latest if study_id == study.id else None
     if patients and unsaved:
         validations, problems = [*validations, patients.validation], [*problems, unsaved]
-    show_notices(problems)
+    show_notices(Notice("storage", problem) for problem in problems)
     if not validations or st.session_state.get(ASKING) == study.id:
         ask(study, can_go_back=bool(validations))
         return
@@ -82,7 +73,7 @@ def show_external(study: Study) -> None:
     chosen = validations[-1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(validations) > 1:
-            labels = {f"{n}. {describe(one)}": one for n, one in enumerate(validations, 1)}
+            labels = {f"{n}. {validation_title(one)}": one for n, one in enumerate(validations, 1)}
             chosen = labels[st.selectbox("Validation", list(labels)[::-1], width=440)]
         st.button(
             "Validate another cohort or horizon",

@@ -4,7 +4,6 @@ import streamlit as st
 
 from consurv.errors import InputError
 from consurv.methods import MAIN
-from consurv.present.cohort import leak_caveat
 from consurv.present.escaping import markdown
 from consurv.present.scores import on_average
 from consurv.questions import Question
@@ -62,24 +61,24 @@ def show_other_model(study: Study | None) -> None:
 
 
 def _show_scores(draft: Draft, scored: ScoredColumn, study: Study | None) -> None:
-    scores, outcome = scored.scores, scored.selection.endpoint
+    scores, endpoint = scored.scores, scored.patients.endpoint
     name = f"{scored.column} (column)" if scored.column in (MAIN, "Measure") else scored.column
     models, lacking = {name: scores}, None
-    notices: list[str | None] = list(scored.notices)
+    notices = list(scored.notices)
     if study:
         try:
             models[MAIN], more = draft.kept(
                 "beside", (study.id, scored), lambda: consurv_beside(study, scored)
             )
-            notices += [*more, leak_caveat(study.cohort.reading)]
+            notices += more
         except InputError as error:
             lacking = error.prompt if isinstance(error, Question) else str(error)
-    when = duration(scores.horizon, outcome.unit)
+    when = duration(scores.horizon, endpoint.unit)
     with st.container(border=True):
         size = f"**{counted(scores.patients, 'patient')}**, {counted(scores.events, 'event')}"
         st.markdown(f"{size} by {markdown(when)}.")
         for model, own in models.items():
-            st.markdown(markdown(on_average(own, when, outcome.event_name, model)))
+            st.markdown(markdown(on_average(own, when, endpoint.event_name, model)))
         if lacking:
             st.caption(markdown(f"ConSurv is not shown beside it. {lacking}"))
     show_notices(notices)

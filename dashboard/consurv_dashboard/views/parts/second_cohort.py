@@ -16,7 +16,7 @@ from consurv.study.records import Study
 from consurv.validation.external import (
     SecondCohort,
     check_supported,
-    endpoint_notice,
+    endpoint_notices,
     match_second_cohort,
     new_patients,
 )
@@ -68,11 +68,11 @@ def ask_second_cohort(study: Study) -> tuple[SecondCohort, float] | None:
         return None
 
     own = cohort.reading
-    show_notices([second.scale.notice, endpoint_notice(reading, own.outcome, own.choices)])
+    show_notices([*second.scale.notices, *endpoint_notices(reading, own.endpoint, own.choices)])
     in_both = len(second.cohort) - len(cohort)
     st.markdown(
         f"Ready: **{counted(len(cohort), 'patient')}** "
-        f"with {counted(int(cohort.event.sum()), 'event')}"
+        f"with {counted(cohort.outcome.events, 'event')}"
         + (f", after leaving out {in_both:,} who are in the study too." if in_both else ".")
         + "".join(f" {markdown(note)}" for note in own.notes)
     )

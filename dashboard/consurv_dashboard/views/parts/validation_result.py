@@ -5,18 +5,17 @@ from dataclasses import replace
 import streamlit as st
 
 from consurv.cohort.columns import column_of
+from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
 from consurv.plots.aggregates import GRID_CURVES_HELP, binned_map_figure, grid_curves_figure
 from consurv.plots.maps import Marks, map_figure
-from consurv.present.cohort import caveats, patient_flow
-from consurv.present.cohort_tables import difference_table, unfamiliar_table
 from consurv.present.escaping import markdown
-from consurv.present.scores import internal_and_external, on_average
+from consurv.present.validation import ValidationAccount, describe_validation, internal_and_external
 from consurv.study.performance import grouping_columns, scores_by_group
 from consurv.study.records import Study
 from consurv.validation.external import Validated, Validation
-from consurv.words import counted, duration
+from consurv.words import counted
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.subgroup_view import show_subgroups
 from consurv_dashboard.widgets import show_figure, show_notices, show_table
@@ -25,26 +24,19 @@ NOT_KEPT = "The second cohort's patients are not stored. Validate it again to {}
 
 
 def show_validation(study: Study, validation: Validation, patients: Validated | None) -> None:
-    outcome, scores = study.cohort.reading.endpoint, validation.external[MAIN]
-    when = duration(validation.horizon, validation.unit)
+    account = describe_validation(validation)
+    when = account.when
     with st.container(border=True):
-        size = f"{counted(scores.patients, 'patient')}, {counted(scores.events, 'event')} by {when}"
-        st.markdown(f"**{markdown(validation.reading.file_name)}**: {markdown(size)}.")
-        lines = [on_average(scores, when, outcome.event_name)]
-        if scores.harrell_c.value is not None:
-            lines.append(
-                f"It ranks these patients with a Harrell's C of {scores.harrell_c.text()}, "
-                f"against {validation.internal[MAIN].harrell_c.text()} in the study."
-            )
-        st.markdown(markdown(" ".join(lines)))
-        st.caption(markdown(f"Against the better Cox model here: {validation.verdict}"))
-    show_notices([*validation.notices, *caveats(study.cohort.reading)])
+        st.markdown(f"**{markdown(validation.reading.file_name)}**: {markdown(account.size)}.")
+        st.markdown(markdown(account.finding))
+        st.caption(markdown(account.verdict))
+    show_notices([*account.notices, *study.notices])
 
     names = ["Measures", "How the cohorts differ", "Subgroups", "Map"]
     tabs = st.tabs(names, key="validation-section", on_change="rerun")
     sections = (
         lambda: _show_measures(validation, when),
-        lambda: _show_differences(validation),
+        lambda: _show_differences(validation, account),
         lambda: _show_subgroups(validation, patients, when),
         lambda: _show_map(study, validation, patients, when),
     )
@@ -65,9 +57,8 @@ def _show_measures(validation: Validation, when: str) -> None:
     measures.show_measures(internal_and_external(validation, *shown), "external measures")
 
 
-def _show_differences(validation: Validation) -> None:
-    table = difference_table(validation)
-    show_table(table, "cohort differences", rows=22)
+def _show_differences(validation: Validation, account: ValidationAccount) -> None:
+    show_table(account.differences, "cohort differences", rows=22)
     st.caption(
         "A standardised difference is the gap in standard deviations: under 0.1 is slight, and "
         "above 0.5 large. For a category it is that of the level that differs most."
@@ -79,13 +70,13 @@ def _show_differences(validation: Validation) -> None:
     with left:
         st.markdown("**Values that the study never saw**")
         if validation.unfamiliar:
-            show_table(unfamiliar_table(validation), "unfamiliar values")
+            show_table(account.unfamiliar, "unfamiliar values")
             st.caption("These patients are kept. An unseen level tells the model nothing.")
         else:
             st.caption("None: every level is known, and every number within the study's range.")
     with right:
         st.markdown("**From the file to the validation**")
-        show_table(patient_flow(validation.reading), "second cohort flow")
+        show_table(account.flow, "second cohort flow")
         if not validation.in_both:
             st.caption("No patient was found in both cohorts.")
 
@@ -99,8 +90,8 @@ def _show_subgroups(validation: Validation, patients: Validated | None, when: st
         st.info(NOT_KEPT.format("split it by any predictor"))
         return
     cohort, reading = patients.cohort, patients.cohort.reading
-    outcome = replace(reading.endpoint, unit=validation.unit)  # as its times now are
-    cohort = replace(cohort, reading=replace(reading, outcome=outcome))
+    endpoint = replace(reading.endpoint, unit=validation.unit)  # as its times now are
+    cohort = replace(cohort, reading=replace(reading, endpoint=endpoint))
     show_subgroups(cohort, patients.curves, validation.horizon, "external", data_key=patients.key)
     with st.expander(
         f"Measures at {markdown(when)} by subgroup", key="external-by-group", on_change="rerun"
@@ -108,9 +99,8 @@ def _show_subgroups(validation: Validation, patients: Validated | None, when: st
         if box.open:
             column = st.selectbox("Measure each group of", grouping_columns(cohort), width=320)
             split = split_column(column_of(cohort, column))
-            groups = scores_by_group(
-                cohort.time, cohort.event, patients.risk, validation.horizon, split
-            )
+            predicted = Predictions(cohort.outcome, patients.curves[MAIN])
+            groups = scores_by_group(predicted, validation.horizon, split)
             measures.show_groups(groups, "external measures by subgroup")
 
 
