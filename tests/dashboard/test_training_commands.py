@@ -9,6 +9,7 @@ from consurv.methods import METHODS
 from consurv_dashboard.cli import main
 from tests.simulate import clinical_cohort
 
+pytestmark = pytest.mark.slow
 OUTCOME = ("--time", "months", "--event", "death")
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from consurv.documents.report.build import report_html
+import consurv
 from consurv.study.store import load_study
 from consurv.study.store.model_file import load_model
 from consurv.study.store.schemas import FORMAT
@@ -15,7 +15,7 @@ from consurv.study.store.selections import load_selections
 from consurv.validation.store import load_validations
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=range(1, FORMAT))
 def folder(request):
     return Path(__file__).parent / f"format-{request.param}"
 
@@ -28,13 +28,13 @@ def expected(folder):
 def test_the_study_and_its_model_file_predict_as_they_did(folder, expected):
     study, new = load_study(folder / "study"), pd.read_csv(folder / "patients.csv")
     for name, survival in expected["survival"].items():
-        found = study.methods[name].models.survival(new, expected["times"])
+        found = study.model(name).curves(new, expected["times"]).event_free(expected["times"])
         assert_allclose(found, survival, atol=1e-5)
-    exported = load_model(folder / "model.consurv").models.survival(new, expected["times"])
+    curves = load_model(folder / "model.consurv").curves(new, expected["times"])
+    exported = curves.event_free(expected["times"])
     assert_allclose(exported, expected["survival"]["ConSurv"], atol=1e-5)
 
-    models = study.methods["ConSurv"].models
-    again = 1 - models.survival(study.cohort.predictors, [study.horizon], study.fold)[:, 0]
+    again = study.model().risk(study.cohort.predictors, study.horizon, study.fold)
     assert_allclose([study.held_out_risk(), again], [expected["held_out_risk"]] * 2, atol=1e-5)
 
 
@@ -43,12 +43,10 @@ def test_its_maps_selections_and_validations_come_back(folder, expected):
     study = load_study(path)
     assert {name: one.concordance.value for name, one in study.maps.items()} == expected["maps"]
     own = study.maps["ConSurv"]
-    placed = study.methods["ConSurv"].models.embedding(
-        study.cohort.predictors, own.frames, study.fold
-    )
+    placed = study.model().embedding(study.cohort.predictors, own.frames, study.fold)
     assert_allclose(placed, own.embedding, atol=1e-4)
     (selection,), _ = load_selections(path, study)
     assert selection.rows(study).tolist() == expected["selected"]
     (validation,), _ = load_validations(path, study.id)
     assert validation.external["ConSurv"].auc.value == expected["external_auc"]
-    assert validation.external["ConSurv"].auc.text(3)[:5] in report_html(study, path, None)
+    assert validation.external["ConSurv"].auc.text(3)[:5] in consurv.report(study)

@@ -7,12 +7,14 @@ import pytest
 from consurv import CoxPH
 from consurv.embedding.neighbours import nearest
 from consurv.errors import InputError
+from consurv.outcome import Outcome
 from consurv.study.cross_validation import CrossValidation
 from consurv.study.records import Settings
 from consurv.study.run import run_study
 from consurv_dashboard.examples import GBSG
 from tests.simulate import as_cohort, clinical_cohort
 
+pytestmark = pytest.mark.slow
 FRAME = clinical_cohort(400)
 
 
@@ -40,22 +42,23 @@ def test_progress_rises_and_carries_the_loss_curves(study, progress):
 
 def test_a_patients_curve_does_not_depend_on_their_own_outcome(study):
     held_out, cohort = study.fold == 2, study.cohort
-    changed = replace(
-        cohort, time=np.where(held_out, 1.0, cohort.time), event=cohort.event | held_out
+    outcome = Outcome.of(
+        np.where(held_out, 1.0, cohort.outcome.time), cohort.outcome.event | held_out
     )
+    changed = replace(cohort, outcome=outcome)
     folds = CrossValidation(changed, study.settings, study.horizon, study.fold)
     for name, result in study.methods.items():
-        before, after = result.curves.at(60), folds.run(name, lambda *_: None).curves.at(60)
+        before, after = result.curves.risk(60), folds.run(name, lambda *_: None).curves.risk(60)
         np.testing.assert_array_equal(after[held_out], before[held_out])
         assert (after[~held_out] != before[~held_out]).any()
 
 
 def test_the_cohort_is_answered_by_one_fold_and_new_patients_by_all(study):
-    models, frame = study.methods["ConSurv"].models, study.cohort.predictors
-    each = np.stack([one.predict_survival_function(frame, [24])[:, 0] for one in models.estimators])
+    model, frame = study.model(), study.cohort.predictors
+    each = np.stack([one.predict_survival_function(frame, [24])[:, 0] for one in model.estimators])
     own = each[study.fold, np.arange(len(frame))]
     np.testing.assert_allclose(study.held_out_risk(24), 1 - own, atol=1e-6)
-    np.testing.assert_allclose(models.survival(frame, [24])[:, 0], each.mean(axis=0), atol=1e-6)
+    np.testing.assert_allclose(model.risk(frame, 24), 1 - each.mean(axis=0), atol=1e-6)
     assert np.isnan(study.held_out_risk(1000)).all()
 
 

@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +15,14 @@ from consurv.study import store
 from consurv.study.extend import add_controls, add_methods
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Settings
 from consurv.study.run import run_study
+from consurv.study.store.folders import LOCK
 from consurv.study.store.model_file import load_model, model_bytes
 from tests.simulate import as_cohort, clinical_cohort
 
 
-@pytest.fixture(scope="module")
-def study():
-    return run_study(as_cohort(clinical_cohort(300)), Settings())
+@pytest.fixture
+def study(trained_study):
+    return replace(trained_study, folder=None)
 
 
 @pytest.fixture
@@ -30,7 +32,7 @@ def folder(study, tmp_path):
 
 
 def files(folder):
-    return sorted(path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in folder.rglob("*") if path.is_file() and path.name != LOCK)
 
 
 def test_a_study_comes_back_whole_from_data_files_that_only_its_owner_reads(study, folder):
@@ -72,7 +74,7 @@ def test_a_newer_or_misleading_manifest_is_refused(folder, change, message):
 def test_saving_replaces_a_study_and_keeps_the_users_own_files(study, folder):
     (folder / "notes.txt").write_text("mine")
     store.save_study(replace(study, id="f" * 16), folder)
-    assert {path.name for path in folder.iterdir()} == {
+    assert {path.name for path in folder.iterdir()} - {LOCK} == {
         "study.json",
         "notes.txt",
         f"data-{'f' * 16}",
@@ -106,6 +108,52 @@ def test_a_disk_that_fills_at_any_write_leaves_the_old_study_and_nothing_else(
     assert store.load_study(folder).id == study.id
 
 
+def test_one_whole_study_survives_writers_that_meet(study, folder):
+    def save_and_load(number):
+        store.save_study(replace(study, id=f"{number:016x}"), folder)
+        return store.load_study(folder).id
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(list(pool.map(save_and_load, range(8)))) == 8
+    assert list(folder.glob("data-*")) == [folder / f"data-{store.load_study(folder).id}"]
+
+
+@pytest.mark.parametrize("replacing", [False, True])
+def test_the_next_save_clears_what_a_killed_one_left(study, folder, replacing):
+    if not replacing:
+        (folder / "study.json").unlink()
+    for draft in (folder / f"data-{'a' * 16}", folder.with_name(".study.x1y2z3_4.partial")):
+        draft.mkdir()
+        (draft / "patients.parquet").write_text("rows")
+    (folder / ".study.json.x1y2z3_4.partial").write_text("half")
+    store.save_study(replace(study, id="f" * 16), folder)
+    places = {path.parent for path in files(folder.parent)}
+    assert places == {folder, folder / f"data-{'f' * 16}"}
+    assert not list(folder.parent.rglob("*.partial"))
+
+
+def test_the_working_folder_takes_a_study_without_being_replaced(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lost+found").mkdir()
+    inode = tmp_path.stat().st_ino
+    study.save(".")
+    assert (store.load_study(".").id, tmp_path.stat().st_ino) == (study.id, inode)
+
+
+def test_a_place_that_cannot_be_written_is_refused(tmp_path):
+    (tmp_path / "file").write_text("")
+    with pytest.raises(InputError, match="cannot be saved"):
+        store.check_destination(tmp_path / "file" / "new" / "study")
+
+
+def test_what_was_kept_with_a_study_goes_with_it_and_survives_saving_again(folder, tmp_path):
+    loaded = store.load_study(folder)
+    (store.data_folder(folder, loaded.id) / "selection-1.json").write_text("{}")
+    for target in (folder, tmp_path / "copy"):
+        loaded.save(target)
+        assert (store.data_folder(target, loaded.id) / "selection-1.json").exists()
+
+
 def test_methods_and_controls_are_added_without_changing_what_was_there(study, folder):
     revision = store.revision(folder)
     add_methods(folder, ["NLL", "DeepSurv"], lambda _: None)
@@ -120,11 +168,10 @@ def test_methods_and_controls_are_added_without_changing_what_was_there(study, f
 
 def test_a_model_file_predicts_alike_and_names_no_patient(study, tmp_path):
     path = tmp_path / "model.consurv"
-    path.write_bytes(model_bytes(study))
+    path.write_bytes(model_bytes(study.model()))
     new = as_cohort(clinical_cohort(50, seed=1)).predictors
     np.testing.assert_array_equal(
-        load_model(path).models.survival(new, [12, 60]),
-        study.methods["ConSurv"].models.survival(new, [12, 60]),
+        load_model(path).incidence(new, [12, 60]), study.model().incidence(new, [12, 60])
     )
     assert b"P0-" not in path.read_bytes()
     path.write_bytes(path.read_bytes()[:-100])
@@ -132,6 +179,7 @@ def test_a_model_file_predicts_alike_and_names_no_patient(study, tmp_path):
         load_model(path)
 
 
+@pytest.mark.slow
 def test_a_study_of_very_many_columns_comes_back(tmp_path):
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 250))).add_prefix("gene")
     study = run_study(as_cohort(clinical_cohort(100).join(genes)), Settings())

@@ -60,7 +60,7 @@ def add_controls(folder: Path, on_progress: OnProgress) -> None:
 
 
 def raw_map(study: Study) -> PatientMap:
-    """The network's inputs, made without the outcome and mapped in the same way as its embedding."""
+    """The network's inputs, made without the outcome and mapped as its embedding is."""
     cohort = study.cohort
     features = learn_features(cohort.predictors, None, "rank")
     inputs = features.transform(cohort.predictors)
