@@ -48,21 +48,18 @@ def validations_revision(folder: Path, study_id: str) -> str:
     return " ".join(f"{path.name}:{path.stat().st_mtime_ns}" for path in _paths(folder, study_id))
 
 
-def _format_2(record: dict[str, Any]) -> dict[str, Any]:
+def _format_2(record: dict[str, Any]) -> None:
     """Format 1 had survival in its curves, and its notices were bare text."""
     for curve in record["risk_groups"]:
         curve["low"], curve["high"] = curve["high"], curve["low"]
         for line in ("predicted", "observed", "low", "high"):
             curve[line] = [round(1 - survival, 4) for survival in curve[line]]
-    reading = reading_2(record["reading"])
-    return record | {
-        "reading": reading,
-        "event_name": reading["endpoint"]["event_name"],
-        "notices": [{"topic": "validation", "text": text} for text in record["notices"]],
-    }
+    reading_2(record["reading"])
+    record["event_name"] = record["reading"]["endpoint"]["event_name"]
+    record["notices"] = [{"topic": "validation", "text": text} for text in record["notices"]]
 
 
-SCHEMA = Schema("consurv_validation_format", Validation, [_format_2])
+SCHEMA = Schema("consurv_validation_format", Validation, {2: _format_2})
 
 
 def _paths(folder: Path, study_id: str) -> list[Path]:
