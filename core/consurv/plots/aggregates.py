@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from consurv.evaluation.aggregates import BinnedMap, GridCurve
 from consurv.plots import theme
 from consurv.plots.survival import survival_figure
+from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
 
 GRID_CURVES_HELP = (
@@ -17,7 +18,7 @@ GRID_CURVES_HELP = (
 
 
 def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figure:
-    axis = theme.time_axis(unit, max(group.times[-1] for group in groups))
+    axis = time_axis(unit, max(group.times[-1] for group in groups))
     figure = survival_figure(axis, "Patients without the event", 400)
     hover = f"%{{y:.1%}} at %{{x:,.3~r}} {axis.label}"
     for index, group in enumerate(groups):

@@ -25,11 +25,13 @@ from consurv.plots.aggregates import GRID_CURVES_HELP, binned_map_figure, grid_c
 from consurv.plots.performance import brier_figure
 from consurv.present import cohort_tables
 from consurv.present import scores as score_tables
+from consurv.present.axes import time_axis
 from consurv.present.cohort import patient_flow
 from consurv.present.methods import method_table
+from consurv.present.validation import describe_validation
 from consurv.study import performance
 from consurv.study.records import Study
-from consurv.validation.differences import MOST_DESCRIBED, profile
+from consurv.validation.differences import MOST_DESCRIBED
 from consurv.validation.external import Validation
 from consurv.validation.store import load_validations
 from consurv.words import duration
@@ -55,7 +57,7 @@ def report_html(study: Study, by: Sequence[str]) -> str:
     when = duration(study.horizon, unit)
     validations, problems = load_validations(study.folder, study.id) if study.folder else ([], [])
     own_map = study.maps[MAIN]
-    brier = aggregates.coarse_brier(study.comparison, cohort.outcome)
+    brier = aggregates.coarse_brier(study.comparison, cohort.outcome.time[cohort.outcome.event])
     risk_groups = aggregates.grid_curves(
         study.held_out(),
         aggregates.risk_groups(risk),
@@ -77,19 +79,19 @@ def report_html(study: Study, by: Sequence[str]) -> str:
         main=study.scores[MAIN],
         average=score_tables.on_average(study.scores[MAIN], when, reading.endpoint.event_name),
         flow=patient_flow(reading),
-        baseline=cohort_tables.profile_table({"All patients": profile(cohort)}, unit, private=True),
+        baseline=cohort_tables.baseline_table(cohort, private=True),
         predictors=[predictor.name for predictor in reading.predictors],
         excluded=_excluded(reading.excluded),
         methods=prose.methods(study, when),
         method_table=method_table(study.comparison, study.methods, short=True),
-        brier=_plot(brier_figure(brier, theme.time_axis(unit, study.horizon)), 340),
+        brier=_plot(brier_figure(brier, time_axis(unit, study.horizon)), 340),
         measures=score_tables.measure_table(study.scores),
         plots=_horizon_plots(study.scores, when),
         concordance=own_map.concordance,
         map=_map(aggregates.binned_map(own_map.xy, risk[own_map.rows], own_map.xy), when),
         risk_groups=_curves(risk_groups, unit),
         splits=splits,
-        validations=[_validation(one, reading.endpoint.event_name) for one in validations],
+        validations=[_validation(one) for one in validations],
         problems=problems,
         limits=prose.limits(study, validations),
         commands=prose.commands(study, validations, by),
@@ -121,25 +123,13 @@ def _column_groups(study: Study, name: str) -> ColumnGroups:
     )
 
 
-def _validation(validation: Validation, event_name: str) -> dict[str, Any]:
-    when, reading = duration(validation.horizon, validation.unit), validation.reading
+def _validation(validation: Validation) -> dict[str, Any]:
+    account = describe_validation(validation, private=True)
+    when = account.when
     return {
-        "file_name": reading.file_name,
-        "sha256": reading.sha256,
-        "definition": reading.endpoint.definition,
-        "when": when,
-        "main": validation.external[MAIN],
+        **vars(account),
+        "reading": validation.reading,
         "in_both": validation.in_both,
-        "average": score_tables.on_average(validation.external[MAIN], when, event_name),
-        "verdict": validation.verdict,
-        "notices": validation.notices,
-        "flow": patient_flow(reading),
-        "differences": cohort_tables.difference_table(validation, private=True),
-        "unfamiliar": cohort_tables.unfamiliar_table(validation, private=True),
-        "measures": [
-            score_tables.measure_table(score_tables.internal_and_external(validation, name))
-            for name in validation.external
-        ],
         "plots": _horizon_plots(validation.external, when),
         "risk_groups": _curves(validation.risk_groups, validation.unit),
         "map": _map(validation.map, when),

@@ -2,11 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from consurv.evaluation.verdict import WIDENING, WIDENING_NEAR_CHANCE
 from consurv.methods import COX_MODELS, MAIN
-from consurv.model.contrast import Contrast
 from consurv.model.description import describe_model
 from consurv.present.cohort import as_options, few_events_warning
 from consurv.present.study import settings_options
@@ -23,17 +22,10 @@ _COX = {
 
 def methods(study: Study, when: str) -> list[str]:
     cohort = study.cohort
-    contrast = Contrast(
-        **{
-            one.name: getattr(study.settings, one.name)
-            for one in fields(Contrast)
-            if hasattr(study.settings, one.name)
-        }
-    )
     data = (
         f"We modelled the time to {cohort.reading.endpoint.event_name} in "
         f"{counted(len(cohort), 'patient')} with {counted(cohort.outcome.events, 'event')}, from "
-        f"{counted(len(cohort.reading.predictors), 'predictor')}. {describe_model(contrast)} "
+        f"{counted(len(cohort.reading.predictors), 'predictor')}. {describe_model(study.settings.contrast)} "
         "No patient was left out for a missing predictor, and no class was resampled or "
         f"reweighted. The model gives each patient a survival curve; the risk by {when} is one "
         "minus its value then."
