@@ -17,6 +17,7 @@ from consurv.errors import InputError
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference, representatives
 from consurv.study.model import NEW
+from consurv.study.progress import OnProgress, Progress
 from consurv.study.records import Study
 
 MOST_STARTS = 48
@@ -42,7 +43,7 @@ def explain(
     frame: pd.DataFrame,
     time: float,
     fold: ArrayLike = NEW,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda step: None,
 ) -> Explanation:
     """The risks by `time` of the patients in `frame`; all NaN past the longest follow-up.
 
@@ -73,7 +74,8 @@ def explain(
                 steps = _walk(predict, coding, player, starts, start_risk, values, risk[rows])
                 effects[rows] = _by_column(reference, player, values, weights @ steps)
                 done += len(rows)
-                on_progress(done / len(frame))
+                tenths = 10 * done // len(frame)
+                on_progress(Progress(tenths / 10, f"Explained {tenths} in 10 of the patients"))
     return Explanation(baseline, pd.DataFrame(effects, columns=coding.names), risk)
 
 

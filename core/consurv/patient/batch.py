@@ -1,7 +1,7 @@
 """A file of patients in, a table of risks out."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from consurv.matching.columns import match_patients
 from consurv.matching.overlap import NOT_FOUND, find_in_study
 from consurv.notices import Notice
 from consurv.study.model import NEW, Model
+from consurv.study.progress import OnProgress
 from consurv.study.records import Study
 from consurv.words import duration
 
@@ -63,7 +64,7 @@ def predict_table(
     at: Sequence[str],
     *,
     explained: bool = False,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda step: None,
 ) -> RiskTable:
     """A row for each of `table`. `at` holds times in the study's unit, as typed.
 

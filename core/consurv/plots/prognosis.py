@@ -55,19 +55,9 @@ def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) 
     figure.add_scatter(y=low, showlegend=False, **edge)
     fill = theme.translucent(PATIENT)
     figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
-    plain = {"band": False, "marks": False}
-    figure.add_traces(
-        observed_traces(
-            case.population.observed,
-            axis,
-            COHORT,
-            theme.MUTED,
-            dash="dot",
-            until=end,
-            risk=risk,
-            **plain,
-        )
-    )
+    cohort = case.population.observed
+    plain = {"band": False, "marks": False, "dash": "dot", "until": end, "risk": risk}
+    figure.add_traces(observed_traces(cohort, axis, COHORT, theme.MUTED, **plain))
     return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from consurv_dashboard.commands.output import FILE, OUT, STUDY, check_output, write_output
+from consurv_dashboard.commands.output import (
+    FILE,
+    OUT,
+    STUDY,
+    check_output,
+    echo_notices,
+    write_output,
+)
 
 
 @click.command("predict")
@@ -38,18 +45,13 @@ def command(
     # torch is imported only once the file has been read
     from consurv.patient.batch import predict_table
     from consurv.present.patient import file_summary
-
-    tenths = {0}
-
-    def say(share: float) -> None:
-        if int(share * 10) not in tenths:
-            tenths.add(int(share * 10))
-            click.echo(f"{share:4.0%}  explained", err=True)
+    from consurv.study.progress import listener
 
     loaded = consurv.load(source)
-    predictions = predict_table(loaded, table, at, explained=explain, on_progress=say)
+    predictions = predict_table(loaded, table, at, explained=explain, on_progress=listener(True))
     write_output(out, csv_bytes(predictions.table))
-    lines = [*map(str, predictions.notices), *file_summary(predictions)]
+    echo_notices(predictions.notices)
+    lines = file_summary(predictions)
     if explain:
         lines.append(f"The baseline and the effects sum to risk_{at[0]}.")
     click.echo("\n".join(lines), err=True)

@@ -55,7 +55,7 @@ def _predict(study: Study, table: Table, at: list[str], explained: bool) -> Risk
             table,
             at,
             explained=explained,
-            on_progress=lambda s: bar.progress(s, "Explaining…"),
+            on_progress=lambda step: bar.progress(step.fraction, step.message),
         )
     finally:
         bar.empty()

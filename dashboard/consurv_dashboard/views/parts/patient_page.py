@@ -2,14 +2,13 @@
 
 import hashlib
 
-import numpy as np
 import streamlit as st
 
 from consurv.documents.printout.summary import printout
 from consurv.errors import InputError
 from consurv.patient.batch import time_caveat
 from consurv.patient.prognosis import Population, Prognosis, population_of, prognosis_of
-from consurv.patient.records import Patient, cohort_patient
+from consurv.patient.records import Patient, find_patient
 from consurv.plots.prognosis import Scale
 from consurv.present import patient as words
 from consurv.present.escaping import markdown
@@ -47,11 +46,12 @@ def pick_patient(study: Study) -> Patient | None:
         typed = st.selectbox(label, ids, key=key, width=220)
     else:
         typed = st.text_input(label, key=key, width=220).strip()
-    found = np.flatnonzero(ids == typed)
-    if not len(found):
+    try:
+        patient = find_patient(study, typed)
+    except InputError:
         return None
-    chosen_patient.choose(found[0])
-    return cohort_patient(study, int(found[0]))
+    chosen_patient.choose(patient.row)
+    return patient
 
 
 def show_values(case: Prognosis) -> None:
