@@ -7,7 +7,7 @@ from consurv.evaluation.d_calibration import BINS
 from consurv.methods import MAIN, METHODS
 from consurv.plots import theme
 from consurv.plots.calibration import REFERENCE, error_bars, model_line
-from consurv.plots.theme import TimeAxis
+from consurv.present.axes import TimeAxis
 
 _PLACE = {name: index for index, name in enumerate(METHODS)}  # a method keeps its look everywhere
 

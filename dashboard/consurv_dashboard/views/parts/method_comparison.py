@@ -6,7 +6,7 @@ from consurv.errors import InputError
 from consurv.evaluation.measures import COMPARISON_MEASURES
 from consurv.methods import METHODS
 from consurv.plots.performance import brier_figure, d_calibration_figure, trade_off_figure
-from consurv.plots.theme import time_axis
+from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown
 from consurv.present.methods import method_table
 from consurv.study.records import Study
