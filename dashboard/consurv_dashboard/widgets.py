@@ -1,7 +1,7 @@
 """Figures, tables and errors as every page shows them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -65,10 +65,12 @@ def show_table(
     return shown
 
 
-def download_table(frame: pd.DataFrame, name: str, label: str = "Download as CSV") -> None:
+def download_table(
+    frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV"
+) -> None:
     st.download_button(
         label,
-        lambda: csv_bytes(frame),
+        lambda: csv_bytes(frame() if callable(frame) else frame),
         file_name(name, ".csv"),
         "text/csv",
         key=f"download-{name}",

@@ -1,7 +1,7 @@
 """Cohort: a file, its outcome and predictors, and the reading of it to check before training."""
 
-import pandas as pd
-import plotly.graph_objects as go
+from functools import partial
+
 import streamlit as st
 
 from consurv.cohort.build import build_cohort
@@ -12,14 +12,19 @@ from consurv.plots.cohort import cohort_figure
 from consurv.present.cohort import facts, notices, patient_flow, read_back
 from consurv.present.cohort_tables import baseline_table
 from consurv.present.escaping import markdown
-from consurv.present.spreadsheets import csv_bytes
 from consurv.study.checks import check_trainable
 from consurv.study.records import Settings
 from consurv.words import counted
 from consurv_dashboard.views.parts.cohort_file import Draft, choose_file
 from consurv_dashboard.views.parts.cohort_form import ask_outcome, show_problem
 from consurv_dashboard.views.parts.cohort_predictors import ask_predictors
-from consurv_dashboard.widgets import show_error, show_figure, show_notices, show_table
+from consurv_dashboard.widgets import (
+    download_table,
+    show_error,
+    show_figure,
+    show_notices,
+    show_table,
+)
 from consurv_dashboard.workspace import session
 
 
@@ -33,11 +38,6 @@ def read(draft: Draft) -> Cohort | None:
         show_problem(draft, error)
         st.button("Undo the columns put back", on_click=lambda: draft.change(include=()))
         return None
-
-
-def overview(cohort: Cohort) -> tuple[str, dict[str, str], go.Figure, pd.DataFrame]:
-    """The sentence, key figures, curve and baseline table."""
-    return read_back(cohort), facts(cohort), cohort_figure(cohort), baseline_table(cohort)
 
 
 def show_verdict(cohort: Cohort, sentence: str) -> None:
@@ -68,21 +68,15 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
         column_config={"Rows": st.column_config.NumberColumn(format="localized", width="small")},
     )
     if reading.flow:
-        st.download_button(
-            "Download the rows left out",
-            lambda: csv_bytes(rows_left_out(table, reading.choices)),
-            "rows-left-out.csv",
-            "text/csv",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        rows = partial(rows_left_out, table, reading.choices)
+        download_table(rows, "rows left out", "Download the rows left out")
     st.caption(markdown(reading.endpoint.definition))
 
 
 def show_cohort(draft: Draft, cohort: Cohort) -> None:
+    parts = read_back, facts, cohort_figure, baseline_table
     sentence, metrics, figure, baseline = draft.kept(
-        "overview", draft.choices, lambda: overview(cohort)
+        "overview", draft.choices, lambda: [part(cohort) for part in parts]
     )
     with st.container():
         show_verdict(cohort, sentence)

@@ -2,6 +2,7 @@
 
 from dataclasses import astuple
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
@@ -50,6 +51,10 @@ NEXT_PAGES = {
 
 def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settings]:
     """The study's name and settings. Typed values are checked on Train, and stay on the page."""
+
+    def keep(field: str) -> dict[str, Any]:
+        return {"key": f"{field}-{key}", "persist_state": "session"}
+
     unit = cohort.reading.endpoint.unit
     with st.expander("Advanced settings"):
         left, middle, right = st.columns([2, 1, 1])
@@ -58,8 +63,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             "Name of the study",
             placeholder=usual,
             max_chars=LONGEST_NAME,
-            key=f"name-{key}",
-            persist_state="session",
+            **keep("name"),
         )
         horizon = middle.number_input(
             markdown(f"Horizon ({unit or 'in the unit of the file'})"),
@@ -69,17 +73,10 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             format="%g",
             help="The time at which risks are given and performance is measured. Left empty, it "
             "is a round time that the follow-up supports.",
-            key=f"horizon-{key}",
-            persist_state="session",
+            **keep("horizon"),
         )
         seed = right.number_input(
-            "Seed",
-            0,
-            2**32 - 1,
-            start.seed,
-            help="A seed repeats a result.",
-            key=f"seed-{key}",
-            persist_state="session",
+            "Seed", 0, 2**32 - 1, start.seed, help="A seed repeats a result.", **keep("seed")
         )
         method = {
             field: column.number_input(
@@ -90,8 +87,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
                 step=0.05,
                 format="%g",
                 help=meaning,
-                key=f"{field}-{key}",
-                persist_state="session",
+                **keep(field),
             )
             for column, (field, (label, meaning)) in zip(
                 st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
@@ -104,8 +100,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             format_func=DONORS.__getitem__,
             horizontal=True,
             help="The paper swaps a share of 0.3 from random patients.",
-            key=f"donor-{key}",
-            persist_state="session",
+            **keep("donor"),
         )
     return name.strip() or usual, Settings(horizon, seed, donor=donor, **method)  # type: ignore[arg-type]
 
