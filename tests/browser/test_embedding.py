@@ -46,9 +46,9 @@ def lasso_the_left(page, study):
 
 def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
     cohort, inside = study.cohort, lasso_the_left(page, study)
-    observed = KaplanMeierFitter().fit(cohort.time[inside], cohort.event[inside])
+    observed = KaplanMeierFitter().fit(cohort.outcome.time[inside], cohort.outcome.event[inside])
     text = main_text(page)
-    assert f"{inside.sum()} patients with {cohort.event[inside].sum()} events" in text
+    assert f"{inside.sum()} patients with {cohort.outcome.event[inside].sum()} events" in text
     assert f"for {100 * study.held_out_risk()[inside].mean():.0f} in 100 of them" in text
     assert f"Observed: {100 * (1 - observed.predict(study.horizon)):.0f} in 100" in text
     assert "exploratory" in text
@@ -80,8 +80,8 @@ def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
 
 def test_a_lasso_on_a_crowded_map_sends_back_its_outline_alone(visit, dashboard, study, tmp_path):
     drawn, copies = study.maps["ConSurv"], 51
-    parts = ("rows", "xy", "time", "event")
-    crowded = replace(drawn, **{name: getattr(drawn, name).repeat(copies, 0) for name in parts})
+    rows = drawn.rows.repeat(copies)
+    crowded = replace(drawn, rows=rows, xy=drawn.xy[rows], outcome=drawn.outcome.take(rows))
     store.save_study(replace(study, maps={"ConSurv": crowded}), tmp_path / "study")
     page = visit(dashboard.link_to(dashboard.add_study(tmp_path / "study")))
     go_to(page, "Embedding")
@@ -157,5 +157,5 @@ def test_the_checks_train_on_request_and_show_what_was_stored(page, entry):
 
     press(page, "Distance and time")
     embedding, cohort = study.maps["ConSurv"].embedding, study.cohort
-    trend = distance_by_time(embedding, cohort.time, cohort.event, study.fold).both_events
+    trend = distance_by_time(embedding, cohort.outcome, study.fold).both_events
     assert f"(Spearman): {trend.correlation.text(2)}" in main_text(page)

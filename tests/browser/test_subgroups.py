@@ -35,9 +35,11 @@ def test_typed_cuts_and_a_second_method(study_page, study_folder):
 
     table, young = downloaded(page).set_index(["Group", "Method"]), age < 60
     times = np.linspace(0, study.horizon, 2000)
-    observed = KaplanMeierFitter().fit(study.cohort.time[young], study.cohort.event[young])
+    observed = KaplanMeierFitter().fit(
+        study.cohort.outcome.time[young], study.cohort.outcome.event[young]
+    )
     for method in ("ConSurv", "CoxPH"):
-        predicted = study.methods[method].curves.at(times)[young].mean(axis=0)
+        predicted = study.methods[method].curves.event_free(times)[young].mean(axis=0)
         gap = 100 * np.abs(observed.predict(times).to_numpy() - predicted).mean()
         assert table.loc[("< 60", method), "Gap"] == pytest.approx(gap, abs=0.02)
         assert table.loc[("< 60", method), "Patients"] == young.sum()
