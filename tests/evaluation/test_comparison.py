@@ -51,9 +51,7 @@ def test_values_are_those_of_the_single_measures():
     assert comparison.kaplan_meier_ibs == approx(integrated_brier(outcome, same, 2))
 
 
-@pytest.mark.parametrize("units", [4000, 300], ids=["patients", "units of two patients"])
-def test_intervals_match_a_full_bootstrap(units, monkeypatch):
-    monkeypatch.setattr("consurv.evaluation.bootstrap.MAX_UNITS", units)
+def test_intervals_match_a_full_bootstrap():
     outcome, curves, fold = study(600)
     main, rival = curves["ConSurv"], curves["Spline Cox"]
     full = [

@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from consurv.estimate import Estimate, distance, proportion
-from consurv.evaluation.bootstrap import Bootstrap, draw_bootstrap
+from consurv.estimate import Estimate, distance, proportion, standard_error
 from consurv.evaluation.brier import brier_terms, brier_times, time_shares
 from consurv.evaluation.censoring import Censoring, fit_censoring
 from consurv.evaluation.concordance import NO_PAIRS, concordance_estimate, count_pairs
@@ -71,7 +70,7 @@ def compare(
     a time, so it may be a mapping that loads them on demand.
     """
     outcome = next(iter(predictions.values())).outcome
-    cohort = _Cohort(outcome, horizon, fit_censoring(outcome), draw_bootstrap(len(outcome), seed))
+    cohort = _Cohort(outcome, horizon, fit_censoring(outcome), seed)
     scored = {name: cohort.score(name, own) for name, own in predictions.items()}
     times = brier_times(horizon)
     observed = observed_risk(outcome).at(times)
@@ -90,7 +89,7 @@ def compare(
 @dataclass(frozen=True, eq=False)
 class _Scored:
     scores: MethodScores
-    resampled: dict[str, np.ndarray]  # for each measure that has a value, its change by resample
+    influence: dict[str, np.ndarray]  # each patient's, on each measure that has a value
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ class _Cohort:
     outcome: Outcome
     horizon: float
     censoring: Censoring
-    bootstrap: Bootstrap
+    seed: int
 
     def score(self, name: str, predictions: Predictions) -> _Scored:
         outcome, curves, fold, reason = self.outcome, predictions.curves, predictions.fold, None
@@ -110,12 +109,14 @@ class _Cohort:
             unknown = Estimate(reason=reason)
             return _Scored(MethodScores(name, unknown, unknown, unknown, unknown), {})
 
-        resampled = {}
+        influence = {}
         c_index = Estimate(reason=NO_PAIRS)
         pairs = count_pairs(outcome, curves.time_lost(self.horizon), fold)
         if pairs.total > 0:
-            resampled["c_index"] = self.bootstrap.sums(np.add(*pairs.influence()))
-            c_index = concordance_estimate(pairs.concordance, resampled["c_index"].std(), fold)
+            influence["c_index"] = np.add(*pairs.influence())
+            c_index = concordance_estimate(
+                pairs.concordance, standard_error(influence["c_index"]), fold
+            )
 
         brier: tuple[float, ...] = ()
         if self.censoring.weight(self.horizon) == 0:
@@ -124,20 +125,20 @@ class _Cohort:
             ibs = Estimate(reason="there are no events by the horizon")
         else:
             terms = brier_terms(outcome, curves, brier_times(self.horizon), self.censoring)
-            resampled["ibs"] = self.bootstrap.sums(terms.influence(outcome, self.censoring))
-            ibs = proportion(terms.integrated, resampled["ibs"].std())
+            influence["ibs"] = terms.influence(outcome, self.censoring)
+            ibs = proportion(terms.integrated, standard_error(influence["ibs"]))
             brier = tuple(terms.scores.tolist())
 
         scores = MethodScores(name, c_index, ibs, *self._d_calibration(predictions), brier)
-        return _Scored(scores, resampled)
+        return _Scored(scores, influence)
 
     def _d_calibration(self, own: Predictions) -> tuple[Estimate, Estimate, tuple[float, ...]]:
         shares = bin_shares(own.curves.event_free_at_own(own.outcome.time), ~own.outcome.censored)
         histogram = shares.mean(axis=0)
         divergence = p_value = Estimate(reason=f"it takes at least {MIN_FOR_HISTOGRAM} patients")
         if len(shares) >= MIN_FOR_HISTOGRAM:
-            redrawn = np.column_stack([self.bootstrap.sums(column) for column in shares.T])
-            redrawn /= redrawn.sum(axis=1, keepdims=True)
+            spread, rng = np.cov(shares.T) / len(shares), np.random.default_rng(self.seed)
+            redrawn = np.maximum(rng.multivariate_normal(histogram, spread, 1000), 0)
             # DDC is close to a squared distance, so its interval is made on the root scale.
             noise = ddc(redrawn, against=histogram)
             root = distance(ddc(histogram) ** 0.5, ddc(redrawn) ** 0.5, noise**0.5)
@@ -163,7 +164,7 @@ def _verdict(
         return Verdict(measure, main, None, "not estimable", Estimate(reason=reason))
     higher_is_better = COMPARISON_MEASURES[measure].best == "high"
     best = sorted(rivals, key=lambda name: values[name], reverse=higher_is_better)[0]
-    error = float((scored[main].resampled[measure] - scored[best].resampled[measure]).std())
+    error = standard_error(scored[main].influence[measure] - scored[best].influence[measure])
     lowest = min(estimates[name].low or values[name] for name in (main, best))
     near_chance = measure == "c_index" and lowest <= 0.5
     difference = paired_interval(values[main] - values[best], error, near_chance)

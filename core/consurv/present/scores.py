@@ -11,7 +11,6 @@ from consurv.estimate import Estimate
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
-from consurv.validation.external import Validation
 from consurv.words import quoted
 
 GROUP_MEASURES = {
@@ -59,15 +58,6 @@ def measure_numbers(columns: Mapping[str, HorizonScores], heading: str = "model"
         for name, scores in columns.items()
         for key, estimate in scores.measures.items()
     )
-
-
-def internal_and_external(validation: Validation, *names: str) -> dict[str, HorizonScores]:
-    """Columns for `measure_table`: of the methods named, or of all."""
-    return {
-        f"{name}, {place}": scores[name]
-        for name in names or validation.external
-        for place, scores in (("internal", validation.internal), ("external", validation.external))
-    }
 
 
 def group_table(groups: Mapping[str, HorizonScores]) -> pd.DataFrame:
