@@ -10,6 +10,7 @@ from consurv.embedding.finding import find_patients, places
 from consurv.embedding.neighbours import NeighbourConcordance
 from consurv.embedding.patient_map import PatientMap
 from consurv.errors import InputError
+from consurv.present.maps import patients_table
 from consurv.study.store import data_folder, selections
 from consurv.study.store.selections import delete_selection, load_selections, save_selection
 from tests.simulate import as_cohort, clinical_cohort
@@ -79,7 +80,7 @@ def test_patients_off_the_map_are_on_neither_side(study):
 
 
 def test_the_download_keeps_a_column_that_shares_a_name_with_a_result(study):
-    table = selections.selection_table(study, selections.Selection("", FIRST_TEN))
+    table = patients_table(study, selections.Selection("", FIRST_TEN).rows(study))
     source = clinical_cohort(100).iloc[0:10:2]
     assert table["id"].tolist() == source["id"].tolist()
     assert table["risk"].tolist() == [0, 0.02, 0.04, 0.06, 0.08]

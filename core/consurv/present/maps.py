@@ -1,8 +1,10 @@
 """A study's map in words."""
 
 import numpy as np
+import pandas as pd
 
 from consurv.present.axes import time_axis
+from consurv.present.export import patient_table
 from consurv.study.records import Study
 from consurv.words import duration, number
 
@@ -21,6 +23,13 @@ def patient_lines(study: Study, rows: np.ndarray) -> list[str]:
         f"{_percent(risk)} risk at {when}"
         for event, time, risk in zip(cohort.outcome.event[rows], times, risks, strict=True)
     ]
+
+
+def patients_table(study: Study, rows: np.ndarray) -> pd.DataFrame:
+    """A row a patient: the columns of `consurv export`, then the cohort's own."""
+    results, cohort = patient_table(study).take(rows), study.cohort
+    own = pd.concat([cohort.predictors.take(rows), cohort.descriptors.take(rows)], axis=1)
+    return results.join(own, rsuffix=" (in the file)")
 
 
 def _percent(risk: float) -> str:

@@ -7,7 +7,6 @@ from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from pydantic import FiniteFloat
 
 from consurv.embedding.regions import EVERYONE_ELSE, Outline, region_split, within
@@ -17,8 +16,7 @@ from consurv.files import write_whole
 from consurv.methods import MAIN
 from consurv.study.records import Study
 from consurv.study.store import data_folder
-from consurv.study.store.packing import from_json, to_json
-from consurv.study.store.schemas import FORMAT, check_format, damage_reported
+from consurv.study.store.schemas import Schema
 
 MOST_SELECTIONS = 50
 LONGEST_NAME = 60
@@ -29,7 +27,6 @@ class Selection:
     name: str
     outline: tuple[tuple[FiniteFloat, FiniteFloat], ...]  # on ConSurv's map
     owner: str = ""  # who saved it, as a library entry names its owner
-    consurv_selection_format: int = FORMAT
 
     def rows(self, study: Study) -> np.ndarray:
         """Its patients, as rows of the cohort."""
@@ -38,6 +35,9 @@ class Selection:
 
     def split(self, study: Study) -> Split:
         return region_split(study.maps[MAIN], self.outline, self.name)
+
+
+SELECTION = Schema("consurv_selection_format", Selection)
 
 
 def save_selection(
@@ -54,7 +54,7 @@ def save_selection(
         raise InputError("No patient is in this region. Draw it around some points of the map.")
     if len(_paths(folder, study)) >= MOST_SELECTIONS:
         raise InputError(f"A study keeps at most {MOST_SELECTIONS} selections. Delete one first.")
-    write_whole(path, to_json(selection))
+    write_whole(path, SELECTION.dump(selection))
     return selection
 
 
@@ -64,35 +64,15 @@ def load_selections(folder: Path, study: Study) -> tuple[list[Selection], list[s
     for path in _paths(folder, study):
         subject = f"The selection in {path.name}"
         try:
-            with damage_reported(subject), contextlib.suppress(FileNotFoundError):
-                data = path.read_bytes()
-                check_format(data, "consurv_selection_format", subject)
-                selections.append(from_json(Selection, data))
+            with contextlib.suppress(FileNotFoundError):
+                selections.append(SELECTION.load(path.read_bytes(), subject))
         except InputError as error:
-            problems.append(str(error).replace("train it again", "delete that file"))
+            problems.append(str(error).replace("make it again", "delete that file"))
     return sorted(selections, key=lambda one: one.name.casefold()), problems
 
 
 def delete_selection(folder: Path, study: Study, name: str) -> None:
     _path(folder, study, name).unlink(missing_ok=True)
-
-
-def selection_table(study: Study, selection: Selection) -> pd.DataFrame:
-    """A row a patient: the columns of `consurv export`, then the cohort's own."""
-    cohort, patient_map, rows = study.cohort, study.maps[MAIN], selection.rows(study)
-    x, y = patient_map.xy[np.searchsorted(patient_map.rows, rows)].T
-    results = {
-        "id": cohort.ids[rows],
-        "fold": study.fold[rows] + 1,
-        "time": cohort.outcome.time[rows],
-        "event": cohort.outcome.cause[rows].astype(int),
-        "risk": study.held_out_risk()[rows],
-        "umap_x": x,
-        "umap_y": y,
-    }
-    own = pd.concat([cohort.predictors.take(rows), cohort.descriptors.take(rows)], axis=1)
-    own = own.rename(columns={name: f"{name} (in the file)" for name in results})
-    return pd.concat([pd.DataFrame(results), own.reset_index(drop=True)], axis=1)
 
 
 def _path(folder: Path, study: Study, name: str) -> Path:

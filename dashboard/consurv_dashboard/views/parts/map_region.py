@@ -14,6 +14,7 @@ from consurv.methods import MAIN
 from consurv.observed import observed_risk
 from consurv.plots.groups import subgroup_figure
 from consurv.present.escaping import markdown
+from consurv.present.maps import patients_table
 from consurv.present.spreadsheets import csv_bytes
 from consurv.present.subgroups import DrawnGroups, drawn_groups
 from consurv.study.records import Study
@@ -141,7 +142,7 @@ def _offer_keeping(study: Study, region: Selection) -> None:
             _save(study, name, region.outline)
     row.download_button(
         "Download these patients",
-        lambda: csv_bytes(selections.selection_table(study, region)),
+        lambda: csv_bytes(patients_table(study, region.rows(study))),
         file_name(region.name or "region", ".csv"),
         "text/csv",
         on_click="ignore",

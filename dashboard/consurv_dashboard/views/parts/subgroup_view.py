@@ -102,6 +102,11 @@ def show_subgroups(
         st.caption(f"Not offered as a split, since it can tell the outcome: {names}.")
 
 
+def show_finding(finding: tuple[str, str]) -> None:
+    """An answer in bold, and then its grounds."""
+    st.markdown("**{}** {}".format(*map(markdown, finding)))
+
+
 def split_by_selection(key: str, name: str) -> None:
     """Have the block with this `key` open on a saved selection."""
     st.session_state[f"{key}-by"] = f"Selection: {name}"
