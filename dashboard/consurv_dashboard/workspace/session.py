@@ -120,7 +120,7 @@ def load(entry: Entry) -> Study:
 def import_models() -> None:
     """Import torch and the rest in one thread at a time: two at once can meet half a package."""
     with _IMPORTING:
-        importlib.import_module("consurv.study.store.results")
+        importlib.import_module("consurv.study.store.methods")
 
 
 def study_folder() -> Path:
