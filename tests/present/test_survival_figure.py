@@ -4,7 +4,7 @@ import pytest
 from consurv.observed import observed_risk
 from consurv.outcome import Outcome
 from consurv.plots.survival import observed_traces
-from consurv.plots.theme import TimeAxis
+from consurv.present.axes import TimeAxis
 
 
 def test_a_small_curve_is_drawn_step_for_step():

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from consurv.cohort.records import Cohort
 from consurv.observed import observed_risk
 from consurv.plots.survival import observed_traces, survival_figure
-from consurv.plots.theme import time_axis
+from consurv.present.axes import time_axis
 
 
 def cohort_figure(cohort: Cohort) -> go.Figure:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from consurv.observed import Observed
 from consurv.plots import theme
-from consurv.plots.theme import TimeAxis
+from consurv.present.axes import TimeAxis
 from consurv.present.escaping import plot_label
 
 RESOLUTION = 1000  # steps closer than this share of both axes are drawn as one
