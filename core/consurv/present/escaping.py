@@ -3,8 +3,6 @@
 import html
 import re
 
-from consurv.words import PER_YEAR, number, time_in_words
-
 _MARKUP = re.compile(
     r"""[\\`*\[\]{}<>#|~$&!:@]     # live anywhere
     | (?<![^\W_])_ | _(?![^\W_])   # an underscore is inert inside a word
