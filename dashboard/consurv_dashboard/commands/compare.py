@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+import consurv
 from consurv.methods import COX_MODELS, MAIN, METHODS
-from consurv_dashboard.commands.outcome_options import outcome_options, read_cohort
-from consurv_dashboard.commands.output import FILE, json_option, progress_printer
+from consurv_dashboard.commands.outcome_options import outcome_options
+from consurv_dashboard.commands.output import FILE, json_option
 from consurv_dashboard.commands.settings_options import settings_options
 
 if TYPE_CHECKING:
@@ -37,13 +38,14 @@ def command(
     from consurv.present.cohort import read_back
     from consurv.present.methods import method_table
     from consurv.study import run
+    from consurv.study.progress import listener
     from consurv.words import duration
 
-    cohort = read_cohort(file, choices)
+    cohort = consurv.read_cohort(file, choices)
     folds = run.prepare(cohort, settings)
     click.echo(read_back(cohort), err=True)
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
-    results, failures = run.run_methods(folds, names, run.Reporter(progress_printer()), 0, 1)
+    results, failures = run.run_methods(folds, names, run.Reporter(listener(True)), 0, 1)
     comparison = run.compare_methods(folds, results)
     notices = [notice.text for notice in cohort.notices]
     if as_json:
