@@ -73,7 +73,7 @@ def test_validate_maps_columns_and_levels_and_the_report_repeats_it(tmp_path, se
 
     other = second.rename(columns={"age": "a=b"}).replace({"treated": {"yes": "ja, 1"}})
     other.to_csv("second.csv", index=False)
-    assert "--map STUDY_COLUMN=FILE_COLUMN" in run(*VALIDATE, status=2).stderr
+    assert "--map" in run(*VALIDATE, status=2).stderr
     mapping = ("--map", "age=a=b", "--map-level", "treated", "ja, 1", "yes")
     assert "ConSurv, external" in run(*VALIDATE, "--at", "48", *mapping).stdout
 

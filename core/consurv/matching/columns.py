@@ -1,7 +1,7 @@
 """A second file on a study's terms: its columns, types and levels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Choices, Cohort, Reading
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.questions import Question
 from consurv.words import listed, number_in_words, quoted
 
 _MOST_FLAGS_A_ROW = 5
@@ -59,13 +60,21 @@ def match_patients(table: Table, reading: Reading, mapping: Mapping | None = Non
 
 
 def match_cohort(
-    table: Table, choices: Choices, reading: Reading, mapping: Mapping | None = None
+    table: Table | Cohort, choices: Choices, reading: Reading, mapping: Mapping | None = None
 ) -> Cohort:
     """A second cohort with its own outcome and exactly the study's predictors, unscreened.
 
     Its `reading.predictors` are the study's. The file's other columns are not kept.
     """
     mapping = mapping or Mapping()
+    if isinstance(cohort := table, Cohort):
+        table = Table(cohort.predictors.join(cohort.descriptors), "", "")
+        sources = _required_columns(table, reading, mapping)
+        return replace(
+            cohort,
+            reading=replace(cohort.reading, predictors=reading.predictors),
+            predictors=_typed_like(table.frame, table, reading, sources, mapping),
+        )
     patients = select_patients(table, choices)
     sources = _required_columns(table, reading, mapping)
     outcome = outcome_columns(patients.choices)
@@ -123,9 +132,11 @@ def _required_columns(table: Table, reading: Reading, mapping: Mapping) -> dict[
     sources = match_columns(table, reading, mapping)
     missing = [mapping.columns.get(name, name) for name, source in sources.items() if not source]
     if missing:
-        raise InputError(
+        raise Question(
             f"The file lacks the column{'s' * (len(missing) > 1)} {listed(map(quoted, missing))}, "
-            "which the model needs. Add or rename columns to match; unknown values may be blank."
+            "which the model needs. Add a blank column for one that was not recorded. Does it go "
+            "by another name?",
+            "map",
         )
     return {name: source for name, source in sources.items() if source}
 

@@ -88,7 +88,7 @@ class Validated:
 
 def match_second_cohort(
     study: Cohort,
-    table: Table,
+    table: Table | Cohort,
     choices: Choices,
     mapping: Mapping | None = None,
     study_unit: str | None = None,

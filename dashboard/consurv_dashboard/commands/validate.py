@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 import consurv
-from consurv.errors import InputError
 from consurv.failures import describe
 from consurv_dashboard.commands.outcome_options import outcome_options
 from consurv_dashboard.commands.output import FILE, STUDY, json_option
@@ -59,22 +58,13 @@ def command(
 ) -> None:
     """Try STUDY on the second cohort in FILE. Nothing is refitted."""
     from consurv.cohort.table import read_table
-    from consurv.matching.columns import match_columns
     from consurv.present.validation import validation_json, validation_text
     from consurv.study.store import load_study
     from consurv.validation.store import save_validation
-    from consurv.words import listed, quoted
 
     table, study = read_table(file, sheet=choices.sheet), load_study(folder)
     reading = study.cohort.reading
     mapping = _mapping(columns, levels, {predictor.name for predictor in reading.predictors})
-    sources = match_columns(table, reading, mapping)
-    if lacking := [mapping.columns.get(name, name) for name in sources if not sources[name]]:
-        raise InputError(
-            f"The file has no column {listed(map(quoted, lacking), 'or')}, which the model needs. "
-            "If it goes by another name, give --map STUDY_COLUMN=FILE_COLUMN. If it was not "
-            "recorded, add it as a blank column."
-        )
     validation = consurv.validate(
         study, table, horizon, choices=choices, mapping=mapping, study_unit=study_unit
     )
