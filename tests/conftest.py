@@ -31,7 +31,7 @@ def shared_folder(tmp_path_factory):
 def trained_once(folder, cohort):
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            consurv.train(cohort(), horizon=60, progress=False).save(folder)
+            consurv.train(cohort(), horizon=60, repeats=1, progress=False).save(folder)
     return folder
 
 

@@ -33,6 +33,18 @@ class Commands(click.Group):
             return None
         return getattr(importlib.import_module(f"{commands.__name__}.{name}"), "command", None)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        """Click would let the later of two values win, in silence."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            parser = command.make_parser(click.Context(command, ignore_unknown_options=True))
+            *_, given = parser.parse_args(list(rest))
+            for one in given:
+                single = isinstance(one, click.Option) and not (one.multiple or one.is_flag)
+                if single and given.count(one) > 1:
+                    raise Refusal(f"{one.opts[0]} is given twice. Keep the one that you mean.")
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

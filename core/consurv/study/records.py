@@ -33,6 +33,7 @@ class Settings:
     swap_share: float = Contrast.swap_share
     donor: str = Contrast.donor
     device: str = "cpu"
+    repeats: int | None = None  # cross-validations behind the verdict; None: set by the events
 
     @property
     def contrast(self) -> Contrast:

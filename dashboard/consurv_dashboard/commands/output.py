@@ -7,12 +7,18 @@ import click
 
 from consurv.errors import InputError
 from consurv.files import write_whole
+from consurv.methods import COX_MODELS, MAIN
 from consurv.notices import Notice
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 STUDY = click.Path(exists=True, path_type=Path)
 OUT = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+method_option = click.option(
+    "--method",
+    type=click.Choice([MAIN, *COX_MODELS], case_sensitive=False),
+    help="Which of a study's models to use. Default: ConSurv.",
+)
 
 
 def echo_notices(notices: Iterable[Notice]) -> None:

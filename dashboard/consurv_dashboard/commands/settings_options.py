@@ -10,6 +10,7 @@ import click
 _OPTIONS = (
     ("horizon", float, "Time at which risks are given, in the file's unit. Default: a round one."),
     ("seed", int, "A seed repeats a result. Default: 0."),
+    ("repeats", int, "Cross-validations behind the verdict. Default: more for fewer events."),
     ("beta", float, "Weight of the contrastive term."),
     ("sigma", float, "Gap at which two outcomes differ clearly, as a share of follow-up."),
     ("margin", float, "How long an event must precede a censoring, as a share of follow-up."),

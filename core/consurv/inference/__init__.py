@@ -1,0 +1,1 @@
+"""Hazard ratios, tests between groups, added value and sample size."""
