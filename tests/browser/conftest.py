@@ -44,6 +44,8 @@ def visit(browser):
 
     yield open_page
     for context in contexts:
+        for page in context.pages:
+            print(page.url, page.evaluate("document.body?.innerText"))  # shown if the test fails
         context.close()
 
 

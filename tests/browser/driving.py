@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from consurv_dashboard.workspace import library
 
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 CONSURV = (sys.executable, "-m", "consurv_dashboard")
 # The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.
 # It starts a worker only for a job: most tests have none, and a warm one is costly.

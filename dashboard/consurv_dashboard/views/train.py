@@ -67,7 +67,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
         )
         horizon = middle.number_input(
             markdown(f"Horizon ({unit or 'in the unit of the file'})"),
-            value=start.horizon,
+            value=start.horizon and float(start.horizon),
             placeholder=f"{study_horizon(cohort, Settings()):.10g}",
             step=1.0,
             format="%g",
