@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 from consurv.matching.overlap import NOT_FOUND, find_in_study
+from consurv.outcome import Outcome
 from tests.simulate import as_cohort, clinical_cohort
 
 
@@ -14,9 +15,10 @@ OWN, OTHER = numbered(0), numbered(1)
 
 
 def find(study, frame, ids=True, outcome=False):
-    new = as_cohort(frame)
-    given = new.outcome if outcome else None
-    return find_in_study(as_cohort(study), new.predictors, new.ids if ids else None, given)
+    cohort = as_cohort(study)
+    given = Outcome.of(frame["months"], frame["death"]) if outcome else None
+    named = frame["id"].to_numpy() if ids else None
+    return find_in_study(cohort, frame[cohort.predictors.columns], named, given)
 
 
 def test_patients_are_found_by_identifier_even_with_a_corrected_value():
@@ -42,3 +44,31 @@ def test_renumbered_patients_are_found_by_their_values_and_outcome():
 def test_common_values_are_no_sign_of_the_same_patient():
     columns = ["stage", "treated", "months", "death"]
     assert (find(OWN[columns], OTHER[columns], ids=False) == NOT_FOUND).all()
+
+
+def test_renumbered_patients_are_found_with_a_blank_or_recomputed_column():
+    renumbered = pd.concat([OWN[:50], OTHER]).assign(id=np.arange(1000, 1350))
+    expected = [*range(50), *[NOT_FOUND] * 300]
+    for changed in ({"lab": np.nan}, {"age": renumbered["age"] + 1}):
+        np.testing.assert_array_equal(find(OWN, renumbered.assign(**changed), True, True), expected)
+
+
+def test_strangers_who_reuse_an_identifier_among_the_studys_patients_stay_strangers():
+    mixed = pd.concat([OWN[:270], OTHER[270:]])
+    for outcome in (False, True):
+        found = find(OWN, mixed, outcome=outcome)
+        np.testing.assert_array_equal(found, [*range(270), *[NOT_FOUND] * 30])
+
+
+def test_one_row_is_judged_as_it_is_among_many():
+    rows = [find(OWN, frame[7:8]).item() for frame in (OWN, OWN.assign(age=1), OTHER)]
+    assert rows == [7, 7, NOT_FOUND]
+    assert find(OWN, OWN[7:8], ids=False) == [7]
+
+
+def test_columns_that_say_the_same_do_not_add_up_to_a_match():
+    own, other = (
+        frame[["id", "months", "death"]].assign(**{f"s{i}": frame["stage"] for i in range(12)})
+        for frame in (OWN, OTHER)
+    )
+    assert (find(own, other) == NOT_FOUND).all()
