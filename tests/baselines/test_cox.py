@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 
-from consurv import CoxPH, SplineCox
+from consurv import ConSurv, CoxPH, DeepSurv, SplineCox
 from tests.simulate import predictors_and_outcome, true_log_hazard
 
 X, Y = predictors_and_outcome(500)
@@ -14,12 +14,20 @@ def test_it_agrees_with_lifelines_under_heavy_ties(ridge):
     y = Y.assign(time=np.ceil(Y["time"] / 12))
     x = pd.get_dummies(X.drop(columns="marker"), drop_first=True, dtype=float)
     reference = CoxPHFitter(penalizer=ridge / len(x)).fit(x.join(y), "time", "event")
-    times = [1.0, 3.0, 5.0]
-    np.testing.assert_allclose(
-        CoxPH(ridge=ridge).fit(x, y).predict_survival_function(x, times),
-        reference.predict_survival_function(x, times).T,
-        atol=5e-4,
-    )
+    score = np.log(-np.log(CoxPH(ridge=ridge).fit(x, y).predict_survival_function(x, [3])[:, 0]))
+    expected = reference.predict_log_partial_hazard(x)
+    np.testing.assert_allclose(score - score.mean(), expected - expected.mean(), atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", [CoxPH, DeepSurv, ConSurv])
+def test_with_whole_years_the_mean_risk_is_the_observed_one(kind):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1500, 2))
+    years = np.ceil(random.exponential(2.5 * np.exp(-0.7 * x[:, 0])))
+    y = pd.DataFrame({"event": years <= 5, "time": np.minimum(years, 5)})
+    risk = 1 - kind(random_state=0).fit(x, y).predict_survival_function(x, [1, 2, 5])
+    observed = (years[:, None] <= [1, 2, 5]).mean(axis=0)
+    np.testing.assert_allclose(risk.mean(axis=0), observed, atol=0.012)
 
 
 @pytest.mark.parametrize("kind", [CoxPH, SplineCox])

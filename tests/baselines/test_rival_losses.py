@@ -46,7 +46,7 @@ def test_deephit_losses_agree_with_pycox():
 
     pairs = torch.tensor(pair_rank_mat(bins.numpy(), EVENT.numpy()))
     per_pair = rank_loss_deephit_single(logits, bins, EVENT, pairs, sigma=0.1).item()
-    batch = Batch(*(part[None] for part in (logits, bins, EVENT, bins, bins, bins)))
+    batch = Batch(*(part[None] for part in (logits, bins, EVENT, EVENT, bins, bins, bins)))
     assert ranking_loss(mass.cumsum(-1)[None], batch).item() == pytest.approx(40 * per_pair, 1e-4)
 
 

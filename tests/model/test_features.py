@@ -60,7 +60,7 @@ def test_a_strong_column_is_not_drowned_among_genes():
 
 
 def test_the_hazard_is_constant_inside_a_bin():
-    risk = incidence_at(np.array([0.0, 2, 6]), np.array([[0.2, 1.0]]), np.array([0, 1, 2, 3, 9]))
+    risk = incidence_at(np.array([0.0, 2, 6]), np.array([[[0.2, 0.8]]]), np.array([0, 1, 2, 3, 9]))
     np.testing.assert_allclose(-np.log1p(-risk[0, 0]), [0, 0.1, 0.2, 0.4, 1.0], atol=1e-12)
 
 

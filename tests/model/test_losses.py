@@ -12,9 +12,24 @@ def test_likelihood_of_an_event_and_a_censoring():
     hazards = torch.tensor([[0.1, 0.2, 0.3], [0.4, 0.5, 0.6]])
     # The first dies in the second bin. The other is censored a quarter into the third.
     loss = hazard_nll(
-        hazards.logit(), torch.tensor([1, 2]), torch.tensor([2.0, 2.25]), torch.tensor([1.0, 0.0])
+        hazards.logit()[:, None],
+        torch.tensor([1, 2]),
+        torch.tensor([2.0, 2.25]),
+        torch.tensor([1, 0]),
     )
     assert loss.item() == pytest.approx(-(log(0.9 * 0.2) + log(0.6 * 0.5 * 0.4**0.25)) / 2)
+
+
+def test_likelihood_of_a_competing_event():
+    chances = torch.tensor([[[0.1, 0.2], [0.3, 0.1]]])
+    logits = (chances / (1 - chances.sum(1))).log()
+    loss = hazard_nll(logits, torch.tensor([1]), torch.tensor([2.0]), torch.tensor([2]))
+    assert loss.item() == pytest.approx(-log(0.6 * 0.1))
+
+
+def test_events_of_two_causes_differ_even_at_one_time():
+    weights = outcome_weights(torch.ones(4), torch.tensor([1, 2, 2, 0]), sigma=1, margin=0.1)
+    assert weights.tolist() == [[0, 1, 1, 0], [1, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]]
 
 
 def test_weights_count_only_pairs_whose_outcomes_surely_differ():

@@ -8,18 +8,19 @@ from torch.nn.functional import softplus
 from consurv.baselines.ranking import RANK_WEIGHT, ranking_loss
 from consurv.model.batches import Batch
 from consurv.model.estimator import ConSurv, EmbeddingEstimator
+from consurv.model.losses import any_cause
 from consurv.model.network import ConSurvNetwork, HazardNetwork, Layout
 from consurv.model.training import Network
 
 
 class EqualWeightsNetwork(ConSurvNetwork):
-    def negative_weights(self, time: Tensor, event: Tensor) -> Tensor:
+    def negative_weights(self, time: Tensor, cause: Tensor) -> Tensor:
         return 1 - torch.eye(time.shape[-1], device=time.device)
 
 
 class RankedNetwork(HazardNetwork):
     def extra_loss(self, batch: Batch) -> Tensor:
-        risk = 1 - torch.exp(-softplus(self.logits(batch.x)).cumsum(-1))
+        risk = 1 - torch.exp(-softplus(any_cause(self.logits(batch.x))).cumsum(-1))
         return super().extra_loss(batch) + RANK_WEIGHT * ranking_loss(risk, batch)
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from consurv.baselines.partial_likelihood import (
     BASELINE_BINS,
     cox_loss,
-    log_breslow,
+    fit_baseline,
     proportional_hazard,
     risk_sets,
 )
@@ -40,9 +40,9 @@ class CoxNetwork(Network):
 
     def finish(self, patients: Batch) -> None:
         scores = patients.x @ self.coefficients
-        self.log_baseline[:] = log_breslow(scores, patients, len(self.log_baseline))
+        self.log_baseline[:] = fit_baseline(scores, patients, len(self.log_baseline))
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
+    def hazards(self, x: Tensor) -> Tensor:
         return proportional_hazard(self.scores(x[0]), self.log_baseline)
 
 
@@ -59,7 +59,7 @@ def likeliest_ridge(score: Tensor, information: Tensor) -> float:
 def solve_cox(patients: Batch, ridge: float | None) -> Tensor:
     """Minimise the partial likelihood's loss + ridge / 2 * |coefficients|², to convergence."""
     x, sets = patients.x, risk_sets(patients.time, patients.event)
-    events = patients.event.sum().item()
+    events = max(patients.event.sum().item(), 1)
     # The Hessian at 0 is close to this. Whitening by it, L-BFGS needs a dozen steps.
     gram = sum(part.T.double() @ part.double() for part in x.split(65536))
     sizes, axes = torch.linalg.eigh(gram / len(x))
@@ -87,7 +87,7 @@ def solve_cox(patients: Batch, ridge: float | None) -> Tensor:
 
 
 class CoxPH(SurvivalEstimator):
-    """Cox's proportional hazards model (Cox 1972), with Efron's ties and Breslow's baseline.
+    """Cox's proportional hazards model (Cox 1972), with Efron's method for tied times.
 
     Parameters
     ----------
@@ -113,6 +113,7 @@ class CoxPH(SurvivalEstimator):
 
     def _fit_network(
         self,
+        network: Network,
         patients: Batch,
         fold: np.ndarray,
         random: np.random.Generator,
@@ -120,8 +121,8 @@ class CoxPH(SurvivalEstimator):
     ) -> None:
         if self.ridge is not None and not self.ridge > 0:
             raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
-        self.network_.get_buffer("coefficients").copy_(solve_cox(patients, self.ridge))
-        self.network_.finish(patients)
+        network.get_buffer("coefficients").copy_(solve_cox(patients, self.ridge))
+        network.finish(patients)
 
 
 class SplineCox(CoxPH):

@@ -7,7 +7,7 @@ from torch import Tensor
 from consurv.baselines.partial_likelihood import (
     BASELINE_BINS,
     cox_loss,
-    log_breslow,
+    fit_baseline,
     proportional_hazard,
     risk_sets,
 )
@@ -40,14 +40,14 @@ class DeepSurvNetwork(EncoderNetwork):
         members = len(self.head.weight)
         parts = (part.expand(members, -1, -1) for part in patients.x.split(8192))
         scores = torch.cat([self.scores(part).mean(0) for part in parts])
-        self.log_baseline[:] = log_breslow(scores, patients, len(self.log_baseline))
+        self.log_baseline[:] = fit_baseline(scores, patients, len(self.log_baseline))
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
+    def hazards(self, x: Tensor) -> Tensor:
         return proportional_hazard(self.scores(x).mean(0), self.log_baseline)
 
 
 class DeepSurv(SurvivalEstimator):
-    """Proportional hazards with a non-linear risk score and Breslow's baseline."""
+    """Proportional hazards with a non-linear risk score."""
 
     def _bins(self, events: int) -> int:
         return BASELINE_BINS

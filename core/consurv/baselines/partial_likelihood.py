@@ -1,4 +1,4 @@
-"""Cox's partial likelihood and Breslow's baseline, shared by the Cox models and DeepSurv."""
+"""Cox's partial likelihood and baseline hazard, shared by the Cox models and DeepSurv."""
 
 from dataclasses import dataclass
 
@@ -38,25 +38,29 @@ def cox_loss(scores: Tensor, sets: RiskSets) -> Tensor:
     """Negative log partial likelihood with Efron's correction for ties, summed over events."""
     scores = scores.gather(-1, sets.order).double()
     scores = scores - scores.detach().amax(-1, keepdim=True)
-    remaining = _remaining(scores)
-    at_risk = remaining.gather(-1, sets.first).lerp(remaining.gather(-1, sets.after), sets.spent)
-    return (sets.event * (at_risk.clamp_min(1e-300).log() - scores)).sum(-1)
+    return (sets.event * (_at_risk(scores, sets).log() - scores)).sum(-1)
 
 
-def log_breslow(scores: Tensor, patients: Batch, bins: int) -> Tensor:
-    """The log of Breslow's cumulative baseline hazard at the end of each bin."""
+def fit_baseline(scores: Tensor, patients: Batch, bins: int) -> Tensor:
+    """The log of the cumulative baseline hazard at the end of each bin.
+
+    It takes ties as the likelihood does. Breslow's would understate the risk where they are many.
+    """
     sets = risk_sets(patients.time, patients.event)
     top = scores.max()
-    at_risk = _remaining((scores - top)[sets.order].double())[sets.first].clamp_min(1e-300)
+    at_risk = _at_risk((scores - top)[sets.order].double(), sets)
     jumps = torch.bincount(patients.bin[sets.order], sets.event / at_risk, minlength=bins)
-    return jumps.cumsum(0).log() - top
+    return jumps.cumsum(0).clamp_min(1e-30).log() - top
 
 
 def proportional_hazard(scores: Tensor, log_baseline: Tensor) -> Tensor:
     # The cap keeps a wild input from overflowing; survival is 0 long before it.
-    return (scores.unsqueeze(-1) + log_baseline).clamp_max(20).exp()
+    so_far = (scores[:, None, None] + log_baseline).double().clamp_max(20).exp()
+    return pad(so_far, (1, 0)).diff()
 
 
-def _remaining(scores: Tensor) -> Tensor:
-    """The sum of exp(score) from each position to the end, and a last 0."""
-    return pad(scores.exp().flip(-1).cumsum(-1).flip(-1), (0, 1))
+def _at_risk(scores: Tensor, sets: RiskSets) -> Tensor:
+    """The sum of exp(score) over each sorted patient's risk set, less the tied events spent."""
+    remaining = pad(scores.exp().flip(-1).cumsum(-1).flip(-1), (0, 1))
+    at_risk = remaining.gather(-1, sets.first).lerp(remaining.gather(-1, sets.after), sets.spent)
+    return at_risk.clamp_min(1e-300)

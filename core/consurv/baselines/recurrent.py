@@ -47,8 +47,8 @@ class RecurrentNetwork(EncoderNetwork):
         effects = self.head(torch.stack(states).flatten(1, 2))
         return effects.view(members, patients, bins) + self.baseline
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
-        return softplus(self.logits(x).mean(0)).cumsum(-1)
+    def hazards(self, x: Tensor) -> Tensor:
+        return softplus(self.logits(x).mean(0)).unsqueeze(-2)
 
 
 class RecurrentEstimator(SurvivalEstimator):

@@ -24,7 +24,7 @@ class SoftmaxNetwork(EncoderNetwork):
 
     def start(self, patients: Batch) -> None:
         super().start(patients)
-        hazard = life_table(patients, self.head.bias.shape[-1] - 1)
+        hazard = life_table(patients, self.head.bias.shape[-1] - 1)[0]
         reached = pad(torch.log1p(-hazard).cumsum(0), (1, 0))
         self.head.bias.data[:] = reached + pad(hazard.log(), (0, 1))
 
@@ -34,6 +34,6 @@ class SoftmaxNetwork(EncoderNetwork):
     def mass(self, x: Tensor) -> Tensor:
         return self.head(self.encoder(x)).softmax(-1)
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
+    def hazards(self, x: Tensor) -> Tensor:
         later = self.mass(x).mean(0).flip(-1).cumsum(-1).flip(-1)
-        return -(later[:, 1:] / later[:, :1]).clamp_min(1e-30).log()
+        return -later.clamp_min(1e-30).log().diff().unsqueeze(-2)

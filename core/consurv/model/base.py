@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from consurv.errors import InputError
 from consurv.evaluation.concordance import harrell_c
 from consurv.model.batches import Batch, as_batch
+from consurv.model.causes import CauseSpecific, censor_others
 from consurv.model.columns import Basis
 from consurv.model.features import as_frame, learn_features
 from consurv.model.folds import deal_folds
@@ -54,7 +55,7 @@ class SurvivalEstimator(BaseEstimator):
 
     basis: ClassVar[Basis] = "rank"
     members: ClassVar[int] = 5
-    causes_ = 1
+    knows_causes: ClassVar[bool] = False  # otherwise it is fitted once a cause
 
     def __init__(self, *, random_state: int | None = None, device: str = "cpu") -> None:
         self.random_state = random_state
@@ -66,22 +67,30 @@ class SurvivalEstimator(BaseEstimator):
         """Fit to `X`, a DataFrame (text and blanks allowed), array or sparse matrix.
 
         `y` is a DataFrame with `event` and `time`, or a structured array as in scikit-survival.
+        `event` is 0 for censoring, 1 for the event, and 2 and up for competing events.
         Patients who share a value of `groups` stay on one side of every inner split.
         `on_check` is given the losses as training goes on.
         """
         frame, outcome = as_frame(X), Outcome.of_target(y)
         _check_enough(frame, outcome)
         self.features_ = learn_features(frame, outcome, self.basis)
-        self.edges_ = bin_edges(outcome, self._bins(outcome.events))
+        self.edges_ = bin_edges(outcome, self._bins(int(np.count_nonzero(outcome.cause))))
+        self.causes_ = outcome.causes
         self.horizon_ = float(np.quantile(outcome.time[outcome.time > 0], 0.95))
         random = np.random.default_rng(self.random_state)
         self.network_ = self.new_network(random)
         x = self.features_.transform(frame)
-        patients = as_batch(x, outcome, self.edges_, self.horizon_, self.device)
         group = None if groups is None else pd.factorize(pd.Series(groups))[0]
         fold = deal_folds(outcome, self.members, int(random.integers(2**32)), group)
+        parts = [(self.network_, outcome)]
+        if isinstance(self.network_, CauseSpecific):
+            networks = enumerate(self.network_.networks, 1)
+            parts = [(network, censor_others(outcome, cause)) for cause, network in networks]
         with torch.enable_grad(), one_thread():
-            self._fit_network(patients, fold, random, on_check or (lambda check: None))
+            for network, own in parts:
+                patients = as_batch(x, own, self.edges_, self.horizon_, self.device)
+                self._fit_network(network, patients, fold, random, on_check or (lambda check: None))
+                on_check = None  # the losses shown are those of the event of interest
         return self
 
     def predict_survival_function(self, X: Any, times: Any = None) -> np.ndarray:
@@ -94,27 +103,21 @@ class SurvivalEstimator(BaseEstimator):
             check_is_fitted(self)
             curves = self.predict_survival_function(X, self.edges_)
             return np.array([SurvivalFunction(self.edges_, curve) for curve in curves])
-        times = np.atleast_1d(np.asarray(times, dtype=float))
-        if times.ndim != 1 or not (times >= 0).all():
-            raise InputError(f"times must be a list of numbers of 0 or more, not {times!r}.")
-        survival = 1 - self.incidence(X, times).sum(axis=1)
-        late = times > self.longest_follow_up_
-        if late.any():
-            survival[:, late] = np.nan
-            warnings.warn(
-                f"No prediction past the longest follow-up, {self.longest_follow_up_:g}.",
-                stacklevel=2,
-            )
-        return survival
+        return self._predict_states(X, times)[:, 0]
+
+    def predict_cumulative_incidence(self, X: Any, times: Any) -> np.ndarray:
+        """(patients, 1 + causes, times): the chance of no event, then the risk of each cause.
+
+        They sum to 1. Past the longest follow-up the result is NaN, with a warning.
+        """
+        return self._predict_states(X, times)
 
     def incidence(self, X: Any, times: np.ndarray) -> np.ndarray:
         """Each cause's risk, (patients, causes, times), with the last value carried forward."""
         check_is_fitted(self)
         return self._apply(
             X,
-            lambda x: incidence_at(
-                self.edges_, self.network_.cumulative_hazard(x).cpu().numpy(), times
-            ),
+            lambda x: incidence_at(self.edges_, self.network_.hazards(x).cpu().numpy(), times),
         )
 
     def predict(self, X: Any) -> np.ndarray:
@@ -142,7 +145,10 @@ class SurvivalEstimator(BaseEstimator):
     def new_network(self, random: np.random.Generator) -> Network:
         """An untrained network of the size that the fitted features and time grid need."""
         layout = Layout(self.members, self.features_.source, len(self.edges_) - 1)
-        return self._network(layout, random).to(self.device)
+        if self.knows_causes or self.causes_ == 1:
+            return self._network(replace(layout, causes=self.causes_), random).to(self.device)
+        networks = [self._network(layout, random) for _ in range(self.causes_)]
+        return CauseSpecific(networks).to(self.device)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -150,6 +156,21 @@ class SurvivalEstimator(BaseEstimator):
         tags.input_tags.sparse = True
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
+
+    def _predict_states(self, X: Any, times: Any) -> np.ndarray:
+        times = np.atleast_1d(np.asarray(times, dtype=float))
+        if times.ndim != 1 or not (times >= 0).all():
+            raise InputError(f"times must be a list of numbers of 0 or more, not {times!r}.")
+        risks = self.incidence(X, times)
+        states = np.concatenate([np.maximum(1 - risks.sum(axis=1, keepdims=True), 0), risks], 1)
+        late = times > self.longest_follow_up_
+        if late.any():
+            states[..., late] = np.nan
+            warnings.warn(
+                f"No prediction past the longest follow-up, {self.longest_follow_up_:g}.",
+                stacklevel=3,
+            )
+        return states
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         raise NotImplementedError
@@ -162,6 +183,7 @@ class SurvivalEstimator(BaseEstimator):
 
     def _fit_network(
         self,
+        network: Network,
         patients: Batch,
         fold: np.ndarray,
         random: np.random.Generator,
@@ -171,7 +193,7 @@ class SurvivalEstimator(BaseEstimator):
             (np.flatnonzero(fold != member), np.flatnonzero(fold == member))
             for member in range(self.members)
         ]
-        train(self.network_, patients, splits, self._schedule(len(fold)), random, on_check)
+        train(network, patients, splits, self._schedule(len(fold)), random, on_check)
 
     def _apply(self, X: Any, function: Callable[[torch.Tensor], np.ndarray]) -> np.ndarray:
         """`function` of the members' inputs, a chunk of patients at a time."""

@@ -16,7 +16,8 @@ class Batch:
 
     x: Tensor
     time: Tensor  # in units of the horizon, so that days and years give the same model
-    event: Tensor  # 1.0 or 0.0
+    event: Tensor  # 1.0 for an event of any cause, or 0.0
+    cause: Tensor  # 0 censored, 1 the event, 2 and up competing
     bin: Tensor
     position: Tensor  # the time in bins: 2.5 is half-way through the third
     lived: Tensor  # bins at risk: an event counts its whole bin, a censoring its share
@@ -28,7 +29,7 @@ class Batch:
 
 
 def as_batch(x: np.ndarray, outcome: Outcome, edges: np.ndarray, unit: float, device: str) -> Batch:
-    time, event = outcome.time, outcome.event
+    time, event = outcome.time, ~outcome.censored
     index, share = locate(edges, time)
 
     def floats(values: np.ndarray) -> Tensor:
@@ -38,6 +39,7 @@ def as_batch(x: np.ndarray, outcome: Outcome, edges: np.ndarray, unit: float, de
         x=floats(x),
         time=floats(time / unit),
         event=floats(event),
+        cause=torch.as_tensor(outcome.cause, dtype=torch.long, device=device),
         bin=torch.as_tensor(index, device=device),
         position=floats(index + share),
         lived=floats(index + np.where(event, 1.0, share)),

@@ -17,6 +17,8 @@ from consurv.model.training import Network
 class EmbeddingEstimator(TransformerMixin, SurvivalEstimator):
     """An estimator whose encoder's output is worth looking at."""
 
+    knows_causes = True
+
     def transform(self, X: Any) -> np.ndarray:
         """The embedding, (patients, members * width): the members' encoders side by side."""
         check_is_fitted(self)

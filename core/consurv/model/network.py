@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
 
 from consurv.model.batches import Batch
 from consurv.model.contrast import Contrast
 from consurv.model.layers import Encoder, Linear, Masks
 from consurv.model.losses import (
+    bin_hazards,
     contrastive_loss,
     exposure,
     hazard_nll,
@@ -36,17 +36,19 @@ class Layout:
     members: int
     source: np.ndarray  # the original column of each input
     bins: int
+    causes: int = 1
 
     @property
     def inputs(self) -> int:
         return len(self.source)
 
 
-def life_table(patients: Batch, bins: int) -> Tensor:
-    """The cohort's hazard in each bin, kept inside (0, 1)."""
-    events = torch.bincount(patients.bin, patients.event, minlength=bins)
+def life_table(patients: Batch, bins: int, causes: int = 1) -> Tensor:
+    """The cohort's chance of each cause in each bin, (causes, bins), kept inside (0, 1)."""
+    cells = torch.bincount(patients.cause * bins + patients.bin, minlength=(causes + 1) * bins)
+    events = cells.view(-1, bins)[1:]
     at_risk = torch.stack([exposure(part, bins).sum(0) for part in patients.lived.split(65536)])
-    return (events + 0.1) / (at_risk.sum(0) + 0.2)
+    return (events + 0.1 / causes) / (at_risk.sum(0) + 0.2)
 
 
 class EncoderNetwork(Network):
@@ -88,8 +90,10 @@ class HazardNetwork(EncoderNetwork):
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
-        self.effects = Linear(layout.members, WIDTH, TIME_FUNCTIONS, random, gain=0.1)
-        self.baseline = nn.Parameter(torch.zeros(layout.members, 1, layout.bins))
+        self.effects = Linear(
+            layout.members, WIDTH, layout.causes * TIME_FUNCTIONS, random, gain=0.1
+        )
+        self.baseline = nn.Parameter(torch.zeros(layout.members, layout.causes, layout.bins))
         order = torch.arange(TIME_FUNCTIONS).unsqueeze(1)
         position = (torch.arange(layout.bins) + 0.5) / layout.bins
         # Faster waves are smaller, which leans towards proportional hazards.
@@ -97,22 +101,26 @@ class HazardNetwork(EncoderNetwork):
 
     def start(self, patients: Batch) -> None:
         super().start(patients)
-        self.baseline.data[:] = life_table(patients, self.baseline.shape[-1]).logit()
+        causes, bins = self.baseline.shape[-2:]
+        chance = life_table(patients, bins, causes)
+        self.baseline.data[:] = (chance / (1 - chance.sum(0))).log()
 
     def readout(self) -> Tensor:
         return self.effects.weight
 
     def logits(self, x: Tensor) -> Tensor:
-        return self.effects(self.encoder(x)) @ self.time_functions + self.baseline
+        """(members, patients, causes, bins)."""
+        effects = self.effects(self.encoder(x)).unflatten(-1, (-1, TIME_FUNCTIONS))
+        return effects @ self.time_functions + self.baseline.unsqueeze(1)
 
     def fit_loss(self, batch: Batch) -> Tensor:
-        return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.event)
+        return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.cause)
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
-        return softplus(self.logits(x).mean(0)).cumsum(-1)
+    def hazards(self, x: Tensor) -> Tensor:
+        return bin_hazards(self.logits(x).mean(0))
 
     def member_hazards(self, x: Tensor) -> Tensor:
-        return softplus(self.logits(x)).cumsum(-1)
+        return bin_hazards(self.logits(x))
 
 
 class ConSurvNetwork(HazardNetwork):
@@ -125,19 +133,19 @@ class ConSurvNetwork(HazardNetwork):
         self.swapped = Masks(contrast.swap_share, random)
         self.register_buffer("source", torch.tensor(layout.source), persistent=False)
 
-    def negative_weights(self, time: Tensor, event: Tensor) -> Tensor:
-        return outcome_weights(time, event, self.contrast.sigma, self.contrast.margin)
+    def negative_weights(self, time: Tensor, cause: Tensor) -> Tensor:
+        return outcome_weights(time, cause, self.contrast.sigma, self.contrast.margin)
 
     def extra_loss(self, batch: Batch) -> Tensor:
-        x, time, event = (part[:, :CONTRASTED] for part in (batch.x, batch.time, batch.event))
+        x, time, cause = (part[:, :CONTRASTED] for part in (batch.x, batch.time, batch.cause))
         if self.contrast.donor == "similar":
-            donor = x.take_along_dim(similar_outcome(time, event).unsqueeze(-1), 1)
+            donor = x.take_along_dim(similar_outcome(time, cause).unsqueeze(-1), 1)
         else:
             donor = x.roll(1, 1)
         # The inputs of one original column share a draw, so they are swapped as one.
         swap = self.swapped.like(x).index_select(-1, self.source)
         both = torch.cat([x, x.lerp(donor, swap)], 1)
         anchor, view = self.projection(self.encoder(both)).chunk(2, 1)
-        weights = self.negative_weights(time, event)
+        weights = self.negative_weights(time, cause)
         loss = contrastive_loss(anchor, view, weights, self.contrast.temperature)
         return super().extra_loss(batch) + self.contrast.beta * loss

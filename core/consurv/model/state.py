@@ -21,6 +21,7 @@ class EstimatorRecord:
     horizon: float
     numbers: tuple[NumberColumn, ...]
     texts: tuple[TextColumn, ...]
+    causes: int = 1
 
 
 def dump_estimator(estimator: SurvivalEstimator) -> tuple[EstimatorRecord, Arrays]:
@@ -43,7 +44,9 @@ def dump_estimator(estimator: SurvivalEstimator) -> tuple[EstimatorRecord, Array
             "axes": parts.axes,
         }
         arrays |= prefixed("components", fields)
-    return EstimatorRecord(parameters, estimator.horizon_, features.numbers, features.texts), arrays
+    return EstimatorRecord(
+        parameters, estimator.horizon_, features.numbers, features.texts, estimator.causes_
+    ), arrays
 
 
 def load_estimator(
@@ -65,6 +68,7 @@ def load_estimator(
         arrays["source"],
     )
     estimator.edges_, estimator.horizon_ = arrays["edges"], record.horizon
+    estimator.causes_ = record.causes
     estimator.network_ = estimator.new_network(np.random.default_rng(0))
     weights = {key: torch.tensor(value) for key, value in unprefixed("network", arrays).items()}
     estimator.network_.load_state_dict(weights)

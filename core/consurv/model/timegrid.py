@@ -25,9 +25,15 @@ def locate(edges: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return index, np.clip(share, 0, 1)
 
 
-def incidence_at(edges: np.ndarray, cumulative_hazard: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """(..., causes, times) from the cumulative hazard at each bin's end, (..., bins)."""
+def incidence_at(edges: np.ndarray, hazards: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Risks (..., causes, times) from each cause's hazard over each bin, (..., causes, bins)."""
     index, share = locate(edges, times)
-    hazard = np.insert(cumulative_hazard, 0, 0, axis=-1)
-    before, after = hazard[..., index].astype(float), hazard[..., index + 1]
-    return -np.expm1(-(before + share * (after - before)))[..., None, :]
+    total = hazards.sum(axis=-2, keepdims=True, dtype=float)
+    passed = np.insert(total.cumsum(axis=-1), 0, 0, axis=-1)
+    by_time = -np.expm1(-(passed[..., index] + share * total[..., index]))
+    if hazards.shape[-2] == 1:
+        return by_time
+    # Each bin's events are shared among the causes in proportion to their hazards.
+    by_edge, part = -np.expm1(-passed), hazards / np.maximum(total, 1e-300)
+    before = np.insert((np.diff(by_edge) * part).cumsum(axis=-1), 0, 0, axis=-1)
+    return before[..., index] + (by_time - by_edge[..., index]) * part[..., index]

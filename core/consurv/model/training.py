@@ -37,8 +37,8 @@ class Network(nn.Module):
     def finish(self, patients: Batch) -> None:
         """Estimate what needs the final weights, such as a baseline hazard."""
 
-    def cumulative_hazard(self, x: Tensor) -> Tensor:
-        """The ensemble's (patients, bins), at each bin's end, for x (members, patients, inputs)."""
+    def hazards(self, x: Tensor) -> Tensor:
+        """The ensemble's (patients, causes, bins), for x (members, patients, inputs)."""
         raise NotImplementedError
 
 
