@@ -5,7 +5,7 @@ import pandas as pd
 from consurv.cohort.endpoint.patients import Patients, as_cohort, select_patients
 from consurv.cohort.records import Choices, Cohort
 from consurv.cohort.screening import screen
-from consurv.cohort.screening.leaks import find_giveaways
+from consurv.cohort.screening.leaks import find_leaks
 from consurv.cohort.screening.predictors import Typed, as_predictor, date_as_predictor, record_of
 from consurv.cohort.table import Table
 from consurv.errors import InputError
@@ -24,25 +24,40 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     choices, frame = patients.choices, patients.frame
     typed, reasons = _screened(patients)
 
-    for name in choices.include:
+    wanted = dict.fromkeys([*choices.include, *getattr(choices, "only", ())])
+    notes, leaking = [], []
+    for name in wanted:
         if name in choices.exclude:
             raise InputError(f"Column {quoted(name)} is both included and excluded. Choose one.")
-        if reasons.get(name) in (screen.OUTCOME, screen.EMPTY):
-            raise InputError(f"Column {quoted(name)} cannot be a predictor: it is {reasons[name]}.")
-    notes, leaking = [], []
-    for name in choices.include:
-        if reason := reasons.pop(name, None):
-            notes.append(f"Column {quoted(name)} was put back, despite this: {reason}.")
-            if not any(harmless in reason for harmless in screen.HARMLESS):
-                leaking.append(name)
-            if screen.by_content(frame[name], frame[name]) == screen.DATE:
-                typed[name] = date_as_predictor(frame[name], choices.date_order)
+        if not (reason := reasons.pop(name, None)):
+            continue
+        if not screen.can_put_back(reason):
+            raise InputError(f"Column {quoted(name)} cannot be a predictor: it is {reason}.")
+        notes.append(f"Column {quoted(name)} was put back, despite this: {reason}.")
+        if not any(harmless in reason for harmless in screen.HARMLESS):
+            leaking.append(name)
+        if screen.by_content(frame[name], frame[name]) == screen.DATE:
+            typed[name] = date_as_predictor(frame[name], table, choices.date_order)
+
     notes += _repeats_note(patients, reasons)
-    described = [name for name in dict.fromkeys(choices.exclude) if name not in reasons]
-    reasons |= dict.fromkeys(described, screen.BY_CHOICE)
+    unwanted = (
+        [name for name in typed if name not in wanted]
+        if getattr(choices, "only", ())
+        else choices.exclude
+    )
+    unwanted = [
+        name
+        for name in unwanted
+        if name != getattr(choices, "entry", None) or name in choices.exclude
+    ]
+    by_choice = dict.fromkeys(unwanted, screen.BY_CHOICE)
+    if getattr(choices, "group", None) and getattr(choices, "group", None) not in wanted:
+        by_choice[getattr(choices, "group", None)] = screen.GROUP
+    described = [name for name in by_choice if name not in reasons]
+    reasons = by_choice | reasons
 
     kept = [name for name in typed if name not in reasons]
-    typing = [note for name in kept if (note := typed[name].note)]
+    typing = [note for name in kept for note in typed[name].notes]
     if len(typing) > _MOST_NOTES:
         typing[_MOST_NOTES:] = [f"So too for {len(typing) - _MOST_NOTES:,} more columns."]
     return as_cohort(
@@ -58,26 +73,40 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
 
 def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
     """Every column typed as a predictor, and the reasons against those that should not be one."""
-    categories, in_file = set(patients.choices.categories), patients.table.frame
+    table, choices = patients.table, patients.choices
+    categories, keep_codes = set(choices.categories), set(getattr(choices, "keep_codes", ()))
     reasons = screen.by_role(patients)
     typed = {}
     for name, column in patients.frame.items():
-        if reasons.get(name) == screen.OUTCOME:
-            continue
-        typed[name] = as_predictor(column, name in categories)
-        reason = screen.by_content(typed[name].values, in_file[name])
-        if reason and (name not in reasons or reason == screen.EMPTY):
-            reasons[name] = reason
-    tested = [name for name in typed if name not in reasons]
+        if name == getattr(choices, "entry", None) and getattr(patients, "entry", None) is not None:
+            typed[name] = Typed(
+                pd.Series(getattr(patients, "entry", None), column.index, name=name)
+            )
+            reasons.pop(name, None)
+            if getattr(patients, "entry", None).min() == getattr(patients, "entry", None).max():
+                reasons[name] = screen.CONSTANT
+        elif screen.can_put_back(reasons.get(name, "")):
+            declared = table.missing_codes.get(name, ())
+            typed[name] = as_predictor(column, name in categories, declared, name in keep_codes)
+            reason = screen.by_content(typed[name].values, table.frame[name])
+            if reason and (name not in reasons or reason == screen.EMPTY):
+                reasons[name] = reason
+    tested = [
+        name for name in typed if name not in reasons and name != getattr(choices, "entry", None)
+    ]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
-    return typed, reasons | find_giveaways(columns, tested, patients.outcome)
+    coded = {name for name, one in typed.items() if one.codes}
+    return typed, reasons | find_leaks(
+        columns, tested, patients.outcome, getattr(patients, "entry", None), coded
+    )
 
 
 def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
     if patients.choices.id or patients.choices.no_id:
         return []
     for name, reason in reasons.items():
-        if reason == screen.IDENTIFIER and patients.frame[name].dropna().duplicated().any():
+        repeats = reason == screen.IDENTIFIER and patients.frame[name].dropna().duplicated().any()
+        if repeats and name != getattr(patients.choices, "group", None):
             return [
                 f"Values of {quoted(name)} repeat. If it identifies patients, choose it as the "
                 "identifier, so that nobody counts twice."

@@ -50,8 +50,13 @@ def holds_dates(column: pd.Series) -> bool:
     return sum(_parts(level) is not None for level in written) > len(written) / 2
 
 
-def date_order(frame: pd.DataFrame, names: Sequence[str], given: str | None) -> str | None:
-    """How the named columns write 01/02/2024; None where it makes no difference."""
+def date_order(
+    frame: pd.DataFrame, names: Sequence[str], given: str | None, usual: str | None = None
+) -> str | None:
+    """How the named columns write 01/02/2024; None where it makes no difference.
+
+    `given` outranks what the dates show, and `usual` serves where they show nothing.
+    """
     if given:
         return given
     orders, doubtful = _orders_shown(frame, names)
@@ -63,6 +68,8 @@ def date_order(frame: pd.DataFrame, names: Sequence[str], given: str | None) -> 
     if doubtful and not orders:
         orders, _ = _orders_shown(frame, list(frame.select_dtypes("category")))
         if len(orders) != 1:
+            if usual:
+                return usual
             raise Question(
                 f"Does the day or the month come first in {doubtful}?",
                 "date_order",
@@ -133,5 +140,4 @@ def _moment(parts: dict[str, str], order: str | None) -> datetime.datetime:
 
 def to_years(column: pd.Series, order: str | None) -> np.ndarray:
     """Dates as a predictor: 1 July 2020 is 2020.5."""
-    order = date_order(column.to_frame(), [str(column.name)], order)
     return _EPOCH.year + to_days(column, order) / DAYS_A_YEAR

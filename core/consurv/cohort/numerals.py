@@ -1,6 +1,7 @@
 """Numbers as people write them, and the words that stand where there is none."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,13 @@ UNKNOWN = frozenset(
 
 _SPACES = "[ \u00a0\u202f\u2009'’]"
 _BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\+$")
+_NINES = re.compile(r"9+(\.9+)?")
+# "513 days", "3 days 06:00:00" as pandas writes it, and "30:00:00".
+_DURATION = re.compile(
+    r"(?:(?P<count>-?[\d.]+) ?(?P<unit>hour|day|week|month|year)s?,? ?)?"
+    r"(?:\+?(?P<h>\d+):(?P<m>\d\d):(?P<s>\d\d(?:\.\d+)?))?",
+    re.IGNORECASE,
+)
 
 
 def _pattern(decimal: str, group: str) -> str:
@@ -61,15 +69,49 @@ def to_numbers(column: pd.Series, bounds: bool = False) -> tuple[np.ndarray, lis
     if not is_text(column):
         return column.to_numpy(), []
     column = column.cat.remove_unused_categories()
+    if lengths := durations(column):
+        return lengths[0], []
     levels = column.cat.categories
     numbers = level_numbers(levels, bounds)
     stray = [level for level in levels[np.isnan(numbers)] if not means_no_value(level)]
     return per_row(column, numbers, np.nan), stray
 
 
+def durations(column: pd.Series) -> tuple[np.ndarray, str] | None:
+    """A text column's lengths of time and their unit, if it holds nothing else and one unit."""
+    if not is_text(column):
+        return None
+    lengths, units = np.full(len(column.cat.categories), np.nan), set()
+    for position, level in enumerate(column.cat.categories):
+        if means_no_value(level):
+            continue
+        found = _DURATION.fullmatch(level)
+        if not found or (found["count"] or "").count(".") > 1 or found["count"] in (".", "-."):
+            return None
+        hours, minutes, seconds = (float(part or 0) for part in found.group("h", "m", "s"))
+        lengths[position] = (
+            float(found["count"] or 0) + (hours + minutes / 60 + seconds / 3600) / 24
+        )
+        units |= {f"{(found['unit'] or 'day').lower()}s", *(["days"] if found["h"] else [])}
+    return (per_row(column, lengths, np.nan), units.pop()) if len(units) == 1 else None
+
+
+def is_nines(value: float) -> bool:
+    return bool(_NINES.fullmatch(f"{value:.7g}" if value < 1e6 else f"{value:.15g}"))
+
+
+def is_code(value: float) -> bool:
+    """Whether a number is of the kind that people write for "unknown"."""
+    return is_nines(abs(value)) or (value < 0 and value % 1 == 0)
+
+
 def without_suffix(column: pd.Series, suffix: str) -> pd.Series:
     """A text column with `suffix` taken off the values that end in it."""
-    levels = [level.removesuffix(suffix).strip() for level in column.cat.categories]
+    return recoded(column, [level.removesuffix(suffix).strip() for level in column.cat.categories])
+
+
+def recoded(column: pd.Series, levels: Sequence[str | None]) -> pd.Series:
+    """A text column with new words for its levels. Equal ones merge, and None is a blank."""
     codes, distinct = pd.factorize(pd.Index(levels, dtype=object))
     values = pd.Categorical.from_codes(per_row(column, codes, -1), distinct)
     return pd.Series(values, column.index, name=column.name)

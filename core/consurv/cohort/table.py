@@ -8,12 +8,14 @@ import pandas as pd
 
 from consurv.cohort.formats import limits
 from consurv.cohort.formats.binary import format_of
+from consurv.cohort.formats.blanks import marked_missing, tidied
 from consurv.cohort.formats.cells import apply_labels, type_columns
 from consurv.cohort.formats.compression import unpack
 from consurv.cohort.formats.delimited import read_delimited
 from consurv.cohort.formats.frames import frame_grid
 from consurv.cohort.formats.isolation import read_isolated
 from consurv.cohort.formats.layout import Grid, distinct_names
+from consurv.cohort.numerals import durations, is_text
 from consurv.errors import InputError
 
 FRAME_NAME = "DataFrame"  # in place of a file's name
@@ -29,6 +31,16 @@ class Table:
     codes: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> label -> its code
     sheets: tuple[str, ...] = ()  # the tables to choose from, in a workbook or R workspace
     notes: tuple[str, ...] = ()
+    units: dict[str, str] = field(default_factory=dict)  # of columns that are typed as durations
+    unread: dict[str, str] = field(default_factory=dict)  # column -> why it is blank throughout
+    missing_codes: dict[str, list[float]] = field(default_factory=dict)  # by the file's own word
+    # Columns as they were before those codes and date masks went, and spellings were merged.
+    verbatim: dict[str, pd.Series] = field(default_factory=dict)
+
+    def unit_of(self, name: str) -> str | None:
+        """The unit of time that the file states for a column, by its type or in its cells."""
+        written = durations(self.frame[name])
+        return written[1] if written else self.units.get(name)
 
 
 def as_table(source: pd.DataFrame | str | Path | bytes | Table, sheet: str | None = None) -> Table:
@@ -67,15 +79,29 @@ def _typed(grid: Grid, file_name: str, sha256: str) -> Table:
 
     names = distinct_names(grid.names)
     columns = type_columns(names, grid.columns, grid.separator)
-    codes = {}
+    codes, missing, verbatim = {}, {}, {}
     for saved, name in zip(grid.names, names, strict=True):
-        if saved in grid.value_labels:
-            columns[name], codes[name] = apply_labels(columns[name], grid.value_labels[saved])
+        labels = grid.value_labels.get(saved, [])
+        if labels:
+            columns[name], codes[name] = apply_labels(columns[name], labels)
         elif not saved.strip() and pd.isna(columns[name]).all():
             del columns[name]  # a margin, or a separator at the end of each line
-    sheets, notes = grid.sheets, grid.notes
+            continue
+        column = pd.Series(columns[name], name=name, copy=False)
+        tidy = tidied(column)
+        labels, declared = labels or grid.scale_labels.get(saved, []), grid.missing.get(saved, [])
+        if (labels or declared) and not is_text(tidy):
+            missing[name] = marked_missing(tidy.to_numpy(), declared, labels)
+            if (coded := tidy.isin(missing[name])).any():
+                tidy = tidy.mask(coded)
+        if tidy is not column:
+            columns[name], verbatim[name] = tidy.values, column
+    renamed = dict(zip(reversed(grid.names), reversed(names), strict=True))
+    units, unread = ({renamed[k]: v for k, v in one.items()} for one in (grid.units, grid.unread))
+    sheets, notes = tuple(grid.sheets), tuple(grid.notes)
     del grid  # the text is as large as the frame that is about to be copied together
-    return Table(pd.DataFrame(columns), file_name, sha256, codes, sheets, notes)
+    frame = pd.DataFrame(columns)
+    return Table(frame, file_name, sha256, codes, sheets, notes, units, unread, missing, verbatim)
 
 
 def _read_file(path: Path) -> bytes:

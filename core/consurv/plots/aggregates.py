@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import plotly.graph_objects as go
 
 from consurv.evaluation.aggregates import BinnedMap, GridCurve
@@ -26,7 +25,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         x = [axis.scale(time) for time in group.observed_times]
         figure.add_scatter(
             x=[*x, *reversed(x)],
-            y=1 - np.r_[group.high, group.low[::-1]],
+            y=_turned([*group.high, *reversed(group.low)]),
             mode="none",
             fill="toself",
             fillcolor=theme.translucent(colour),
@@ -36,7 +35,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         )
         figure.add_scatter(
             x=x,
-            y=1 - np.array(group.observed),
+            y=_turned(group.observed),
             mode="lines+markers",
             line={"color": colour, "width": 2},
             marker={"symbol": theme.symbol(index), "size": 7, "maxdisplayed": 10},
@@ -46,7 +45,7 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
         )
         figure.add_scatter(
             x=[axis.scale(time) for time in group.times],
-            y=1 - np.array(group.predicted),
+            y=_turned(group.predicted),
             mode="lines",
             line={"color": colour, "width": 2, "dash": "dash"},
             name=label,
@@ -55,6 +54,10 @@ def grid_curves_figure(groups: Sequence[GridCurve], unit: str | None) -> go.Figu
             hovertemplate=f"Predicted {hover}",
         )
     return figure
+
+
+def _turned(risks: Sequence[float]) -> list[float]:
+    return [round(1 - risk, 4) for risk in risks]
 
 
 def binned_map_figure(binned: BinnedMap, when: str) -> go.Figure:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consurv.cohort.numerals import MISSING, UNKNOWN, as_text, finite, parse_numbers
+from consurv.cohort.numerals import MISSING, UNKNOWN, as_text, finite, parse_numbers, recoded
 from consurv.errors import InputError
 from consurv.words import quoted
 
@@ -175,8 +175,5 @@ def apply_labels(
     if not named or len(named) < len(set(levels) - set(none)) * 0.6:
         return column.mask(text.isin(none)).values, {}
     words = [of_code.get(level, level) for level in levels]
-    merged, distinct = pd.factorize(
-        pd.Index([None if word.casefold() in MISSING else word for word in words], dtype=object)
-    )
-    category = pd.Categorical.from_codes(np.append(merged, -1)[text.cat.codes], distinct)
+    category = recoded(text, [None if word.casefold() in MISSING else word for word in words]).array
     return category, dict(zip(words, levels, strict=True))

@@ -6,7 +6,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 import pyarrow.csv
 
@@ -15,7 +15,7 @@ from consurv.cohort.formats.layout import HEAD_ROWS, Grid, find_header, patient_
 from consurv.errors import InputError
 from consurv.words import counted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 4 * 2**20
 _NOT_A_TABLE = (
@@ -54,17 +54,19 @@ def read_delimited(data: bytes) -> Grid:
     return Grid(names, columns, separator, notes=notes + skipped)
 
 
-def _as_utf8(data: bytes) -> bytes:
-    if data.isascii() and b"\0" not in data:
-        return data
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
+def encoding_of(data: bytes) -> str:
+    """Valid UTF-8 is always UTF-8."""
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
         raise InputError(_NOT_A_TABLE)
-    if "\0" in str(match):
+    return found
+
+
+def _as_utf8(data: bytes) -> bytes:
+    text = data.decode(encoding_of(data), errors="replace")
+    if "\0" in text:
         raise InputError(f"The file holds zero bytes (NUL), which text does not. {_NOT_A_TABLE}")
-    return str(match).removeprefix("\ufeff").encode()
+    return text.encode()
 
 
 def _separator(lines: list[str]) -> str:

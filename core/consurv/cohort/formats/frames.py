@@ -10,13 +10,28 @@ import pyarrow as pa
 from consurv.cohort.formats import limits
 from consurv.cohort.formats.layout import Grid
 
+DAY = 86_400  # seconds
 _MOST_EXACT = 10**15  # a longer whole number goes as text, which keeps an identifier's every digit
 
 
 def frame_grid(frame: pd.DataFrame, **about: Any) -> Grid:
     limits.check_shape(*frame.shape)
     columns = [pa.chunked_array([_cells(column)]) for _, column in frame.items()]
-    return Grid([str(name) for name in frame.columns], columns, **about)
+    grid = Grid([str(name) for name in frame.columns], columns, **about)
+    grid.units.update(
+        {str(name): "days" for name, kind in frame.dtypes.items() if kind.kind == "m"}
+    )
+    return grid
+
+
+def date_text(seconds: np.ndarray) -> np.ndarray:
+    """Seconds since 1970 as "2024-12-31", with the time of day unless all are midnights."""
+    known = np.abs(seconds) < 1e15
+    moments = np.round(np.where(known, seconds, 0)).astype(np.int64)
+    text = np.datetime_as_string(
+        moments.astype("datetime64[s]"), "s" if (moments % DAY).any() else "D"
+    )
+    return np.where(known, text.astype(object), None)
 
 
 def _cells(column: pd.Series) -> pa.Array:

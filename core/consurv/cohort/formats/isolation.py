@@ -42,8 +42,7 @@ def read_isolated(kind: str, data: bytes, sheet: str | None) -> Grid:
     if child.returncode:
         raise damaged
     table = pa.ipc.open_stream(child.stdout).read_all()
-    labels, sheets, notes = json.loads(table.schema.metadata[b"about"])
-    return Grid(table.column_names, table.columns, None, labels, tuple(sheets), tuple(notes))
+    return Grid(table.column_names, table.columns, **json.loads(table.schema.metadata[b"about"]))
 
 
 def _cap_resources() -> None:
@@ -68,7 +67,7 @@ def _main() -> int:
     except InputError as error:
         print(json.dumps([str(error), None, []]))
         return _REFUSED
-    about = json.dumps([grid.value_labels, grid.sheets, grid.notes])
+    about = json.dumps({k: v for k, v in vars(grid).items() if k not in ("names", "columns")})
     table = pa.table(grid.columns, names=grid.names, metadata={"about": about})
     table.validate(full=True)
     with pa.ipc.new_stream(sys.stdout.buffer, table.schema) as stream:

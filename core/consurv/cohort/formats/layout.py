@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from consurv.errors import InputError
-from consurv.words import counted
+from consurv.questions import Answer, Question
+from consurv.words import counted, quoted
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
@@ -24,8 +25,20 @@ class Grid:
     columns: list[pa.ChunkedArray]
     separator: str | None = None  # of a text file
     value_labels: dict[str, list[tuple[float | str, str]]] = field(default_factory=dict)
+    scale_labels: dict[str, list[tuple[float | str, str]]] = field(default_factory=dict)  # of a few
+    missing: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # declared ranges
+    units: dict[str, str] = field(default_factory=dict)  # of columns that are typed as durations
+    unread: dict[str, str] = field(default_factory=dict)  # why a column was left blank
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def chosen_sheet(sheets: list[str], sheet: str) -> str:
+    for name in sorted(sheets, key=lambda name: name != sheet):
+        if name.casefold().strip() == sheet.casefold().strip():
+            return name
+    prompt = f"The file has no table {quoted(sheet)}. Which one holds the patients?"
+    raise Question(prompt, "sheet", map(Answer, sheets))
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:

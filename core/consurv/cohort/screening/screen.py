@@ -16,11 +16,17 @@ EMPTY = "empty"
 DATE = "a date, which can tell how long a patient was followed"
 IDENTIFIER = "an identifier"
 BY_CHOICE = "left out by choice"
+GROUP = "the group that patients belong to"
+UNREAD = "unreadable"
 ROW_NUMBER = "a row number"
 CONSTANT = "the same for everyone"
 # Reasons that have nothing to do with the outcome.
 HARMLESS = (IDENTIFIER, ROW_NUMBER, CONSTANT)
 _MOST_LEVELS = 1000
+
+
+def can_put_back(reason: str) -> bool:
+    return reason not in (OUTCOME, EMPTY) and not reason.startswith(UNREAD)
 
 
 def by_role(patients: Patients) -> dict[str, str]:
@@ -34,6 +40,7 @@ def by_role(patients: Patients) -> dict[str, str]:
         for name in columns_like(convention.follow_up, frame.columns):
             reasons.setdefault(name, f"recorded at follow-up ({convention.name})")
     reasons |= dict.fromkeys(patients.disagreeing, "differs between the rows of one patient")
+    reasons |= {name: f"{UNREAD}, as {why}" for name, why in patients.table.unread.items()}
     if choices.id:
         reasons[choices.id] = "the patient's identifier"
     return reasons | dict.fromkeys(outcome_columns(choices), OUTCOME)

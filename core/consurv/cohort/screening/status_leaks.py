@@ -1,0 +1,112 @@
+"""Columns whose value or absence says who had the event, or who had it early."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, gammaln, xlogy
+
+from consurv.cohort import names
+from consurv.cohort.endpoint.status import DEATH
+from consurv.cohort.screening.sample import Sample, correlation, log_choose
+
+
+def _surprise_of_split(inside: np.ndarray, hits: np.ndarray, n: int, total: int) -> np.ndarray:
+    """-log of the chance that `inside` of `n` patients hold just `hits` of the `total` events."""
+    ways = log_choose(total, hits) + log_choose(n - total, inside - hits)
+    return log_choose(n, inside) - ways
+
+
+def absence_tells(blank: np.ndarray, sample: Sample) -> np.ndarray:
+    """A cause of death is there only for the dead, and a one-year test only for survivors."""
+    n, blanks = blank.shape[1], blank.sum(axis=1)
+    earliest = np.where(blanks < n, blank.argmin(axis=1), 0)  # all before it are blank
+    surprise = log_choose(n, earliest) - log_choose(blanks, earliest)
+    found = (earliest >= 0.5 * blanks) & (surprise > sample.surprise)
+    for event in sample.statuses:
+        events, blank_events = int(event.sum()), blank[:, event].sum(axis=1)
+        wrong = blanks - blank_events + events - blank_events
+        tells = np.minimum(wrong, n - wrong) <= 0.1 * min(events, n - events)
+        # The share of the events, or of the others, that a group of only those must hold.
+        for size, hits, of_events, of_others in (
+            (n - blanks, events - blank_events, 0.1, 0.5),
+            (blanks, blank_events, 0.5, 0.7),
+        ):
+            tells |= (hits >= 0.98 * size) & (hits >= of_events * events)
+            if events >= sample.outcome.events:  # a whole centre may lack a rare competing event
+                tells |= (hits <= 0.005 * size) & (size - hits >= of_others * (n - events))
+        found |= tells & (_surprise_of_split(blanks, blank_events, n, events) > sample.surprise)
+    return found
+
+
+def cut_tells_status(values: np.ndarray, sample: Sample) -> np.ndarray:
+    """One cut through a measurement parts the events from the others, all but perfectly."""
+    tells = np.zeros(len(values), bool)
+    for event in sample.statuses:
+        for i in np.flatnonzero(np.abs(correlation(values, event * 1.0)) > 0.3):
+            order = np.argsort(values[i])[: np.count_nonzero(~np.isnan(values[i]))]
+            n, below = len(order), np.cumsum(event[order])
+            events, cuts = int(below[-1]), np.flatnonzero(np.diff(values[i, order]) > 0)
+            wrong = 2 * below[cuts] + n - events - (cuts + 1)
+            wrong = np.minimum(wrong, n - wrong)
+            if len(cuts) and wrong.min() <= 0.02 * min(events, n - events):
+                cut = cuts[wrong.argmin()]
+                tells[i] |= _surprise_of_split(cut + 1, below[cut], n, events) > sample.surprise + 3
+    return tells
+
+
+def levels_tell_status(codes: np.ndarray, event: np.ndarray, surprise: float) -> bool:
+    """All but a few patients of each level have the same status."""
+    table = np.bincount(codes * 2 + event, minlength=2 * codes.max() + 2).reshape(-1, 2)
+    totals = table.sum(axis=0)
+    if not totals.min() or table.min(axis=1).sum() > 0.08 * totals.min():
+        return False
+    expected = np.outer(table.sum(axis=1), totals) / len(codes)
+    g_statistic = 2 * xlogy(table, table / expected).sum()
+    return bool(chdtrc(len(table) - 1, g_statistic) < math.exp(-surprise))
+
+
+def levels_tell_time(codes: np.ndarray, time: np.ndarray, surprise: float) -> bool:
+    """ "Died within five years": in order of time, the events' levels come one after another."""
+    changes, counts = np.flatnonzero(np.diff(codes)), np.bincount(codes)
+    counts = counts[counts > 0]
+    if len(counts) < 2 or len(changes) != len(counts) - 1:
+        return False
+    orders = gammaln(len(codes) + 1) - gammaln(counts + 1).sum() - gammaln(len(counts) + 1)
+    return bool(orders > surprise and (np.diff(time)[changes] > 0).all())
+
+
+def level_of_early_events(codes: np.ndarray, ended: np.ndarray, surprise: float) -> bool:
+    """ "Died before the interview": a common level whose patients all have an event, and early.
+
+    So might those of a very bad prognosis, but their events tail off among the other patients'.
+    A level that was given afterwards has the first events to itself, or stops all at once.
+    """
+    sizes, events = np.bincount(codes), np.bincount(codes, ended)
+    for level in np.flatnonzero((sizes >= max(10, 0.02 * len(codes))) & (events >= 0.97 * sizes)):
+        places = np.flatnonzero(codes == level)
+        places = places[: math.ceil(0.97 * len(places))]  # a few slips are allowed for
+        size, last, others = len(places), int(places[-1]), len(codes) - sizes[level]
+        passed = places - np.arange(size)  # other patients who had left by then
+        if log_choose(len(codes), size) - log_choose(last + 1, size) < surprise:
+            continue
+        if (
+            ended[: last + 1].sum() - ended[places].sum() <= 0.02 * others
+            and passed[-1] < others / 2
+        ):
+            return True
+        if 0 < passed[-1] < 0.4 * others:
+            # How many would lie beyond the last, had the level just a higher rate than the others.
+            hazard = -np.log1p(-passed / others)
+            beyond = size * math.exp(-hazard[-1] / hazard.mean())
+            if beyond >= 4 + 0.08 * size:
+                return True
+    return False
+
+
+def says_dead(column: pd.Series, codes: np.ndarray, sample: Sample) -> bool:
+    """A level such as the discharge destination "Expired"."""
+    levels = column.array.categories[:100]
+    dead = [i for i, level in enumerate(levels) if DEATH.fullmatch(names.key(level).split("_")[0])]
+    theirs = ~sample.outcome.censored[np.isin(codes, dead)] if dead else ()
+    return len(theirs) >= 3 and bool(np.mean(theirs) >= 0.95)
