@@ -1,5 +1,7 @@
 """What a cohort and its settings need before training starts. Quick, and free of torch."""
 
+import numpy as np
+
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.horizon import check_horizon, default_horizon
@@ -7,6 +9,8 @@ from consurv.study.records import Settings
 
 FEWEST_EVENTS = 10
 FEWEST_PATIENTS = 30
+FEWEST_GROUPS = 10
+MOST_REPEATS = 50
 
 
 def check_trainable(cohort: Cohort, settings: Settings) -> None:
@@ -30,6 +34,14 @@ def check_trainable(cohort: Cohort, settings: Settings) -> None:
         )
     if not 0 <= settings.seed < 2**32:
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {settings.seed}.")
+    if cohort.group is not None and (groups := len(np.unique(cohort.group))) < FEWEST_GROUPS:
+        raise InputError(
+            f"The patients form only {groups} groups, and each group stays in one fold: a study "
+            f"needs at least {FEWEST_GROUPS}. For a few centres, train without groups and then "
+            "validate by leaving out each centre."
+        )
+    if settings.repeats is not None and not 1 <= settings.repeats <= MOST_REPEATS:
+        raise InputError(f"The repeats must be from 1 to {MOST_REPEATS}, not {settings.repeats}.")
     _ = settings.contrast  # checks its ranges
     study_horizon(cohort, settings)
 

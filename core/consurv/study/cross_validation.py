@@ -18,10 +18,11 @@ from consurv.model.timegrid import bin_edges
 from consurv.model.training import Check
 from consurv.study.model import MethodResult, Model
 from consurv.study.progress import Loss
-from consurv.study.records import FOLDS, Settings
+from consurv.study.records import FOLDS, Settings, Study
 
 MOST_ALIGNED = 10_000
 CURVE_STEPS = 32
+OnFold = Callable[[int, list[Loss]], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,26 +31,29 @@ class CrossValidation:
     settings: Settings
     horizon: float
     fold: np.ndarray
+    repeat: int = 0  # the first gives the stored models; the others only add to the verdict
 
     @classmethod
-    def deal(cls, cohort: Cohort, settings: Settings, horizon: float) -> "CrossValidation":
-        fold = deal_folds(cohort.outcome, FOLDS, settings.seed, cohort.group)
-        return cls(cohort, settings, horizon, fold)
+    def deal(
+        cls, cohort: Cohort, settings: Settings, horizon: float, repeat: int = 0
+    ) -> "CrossValidation":
+        fold = deal_folds(cohort.outcome, FOLDS, _seed(settings, repeat), cohort.group)
+        return cls(cohort, settings, horizon, fold, repeat)
 
-    def run(self, method: str, on_progress: Callable[[int, list[Loss]], None]) -> MethodResult:
-        """`on_progress` is given the fold in hand and the losses so far."""
+    def run(self, method: str, on_fold: OnFold = lambda fold, losses: None) -> MethodResult:
+        """`on_fold` is given the fold in hand and the losses so far."""
         started = perf_counter()
         losses: list[Loss] = []
 
         def fit(fold: int) -> SurvivalEstimator:
             def record(check: Check) -> None:
                 losses.append(Loss(fold, check.step, check.training, check.validation))
-                on_progress(fold, losses)
+                on_fold(fold, losses)
 
-            on_progress(fold, losses)
+            on_fold(fold, losses)
+            seed = _seed(self.settings, self.repeat) * FOLDS + fold
             seen = self.cohort.take(self.fold != fold)
-            estimator = self._estimator(method, fold)
-            return estimator.fit(seen.predictors, seen.outcome, seen.group, record)
+            return fit_estimator(seen, self.settings, method, seed, record)
 
         estimators = tuple(fit(fold) for fold in range(FOLDS))
         model = Model(method, self.cohort.reading, self.horizon, estimators)
@@ -61,19 +65,13 @@ class CrossValidation:
     def held_out(self, result: MethodResult) -> Predictions:
         return Predictions(self.cohort.outcome, result.curves, self.fold, self.cohort.group)
 
-    def map(self, model: Model) -> PatientMap:
+    def map(self, result: MethodResult) -> PatientMap:
         """Each patient stands where the model that never saw them puts them."""
-        cohort = self.cohort
+        cohort, model = self.cohort, result.model
         sample = cohort.predictors.iloc[:: -(-len(cohort) // MOST_ALIGNED)]
         frames = align([model.embed(fold, sample) for fold in range(FOLDS)])
         embedding = model.embedding(cohort.predictors, frames, self.fold)
         return draw_map(embedding, frames, cohort.outcome, self.settings.seed)
-
-    def _estimator(self, method: str, fold: int) -> SurvivalEstimator:
-        estimator = estimator_class(method)(random_state=self.settings.seed * FOLDS + fold)
-        settings = asdict(self.settings)
-        shared = settings.keys() & estimator.get_params().keys()
-        return estimator.set_params(**{name: settings[name] for name in shared})
 
     def _curve_times(self) -> np.ndarray:
         """Dense where events are, even up to the horizon, and holding the horizon itself."""
@@ -81,3 +79,25 @@ class CrossValidation:
         even = np.linspace(0, self.horizon, CURVE_STEPS + 1)
         beyond = np.linspace(self.horizon, outcome.time.max(), CURVE_STEPS // 4 + 1)
         return np.unique(np.concatenate([bin_edges(outcome, CURVE_STEPS), even, beyond]))
+
+
+def folds_of(study: Study) -> CrossValidation:
+    return CrossValidation(study.cohort, study.settings, study.horizon, study.fold)
+
+
+def fit_estimator(
+    cohort: Cohort,
+    settings: Settings,
+    method: str,
+    seed: int,
+    on_check: Callable[[Check], None] | None = None,
+) -> SurvivalEstimator:
+    """One method on all of these patients, with those of the settings that it takes."""
+    estimator, given = estimator_class(method)(random_state=seed), asdict(settings)
+    estimator.set_params(**{name: given[name] for name in given.keys() & estimator.get_params()})
+    return estimator.fit(cohort.predictors, cohort.outcome, cohort.group, on_check)
+
+
+def _seed(settings: Settings, repeat: int) -> int:
+    """No repeat of one seed is another seed's."""
+    return settings.seed + repeat * 2**32

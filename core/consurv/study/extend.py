@@ -12,7 +12,7 @@ from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
 from consurv.methods import ABLATIONS, MAIN, METHODS
 from consurv.model.features import learn_features
-from consurv.study.cross_validation import MOST_ALIGNED, CrossValidation
+from consurv.study.cross_validation import MOST_ALIGNED, CrossValidation, folds_of
 from consurv.study.progress import OnProgress
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
 from consurv.study.run import Reporter, compare_methods, run_methods
@@ -24,7 +24,7 @@ def add_methods(folder: Path, names: Sequence[str], on_progress: OnProgress) -> 
     if unknown := [name for name in names if name not in METHODS]:
         raise InputError(f"There is no method “{unknown[0]}”. Choose from {', '.join(METHODS)}.")
     study, reporter = load_study(folder), Reporter(on_progress)
-    folds = CrossValidation(study.cohort, study.settings, study.horizon, study.fold)
+    folds = folds_of(study)
     names = [name for name in names if name not in study.methods]
     for index, name in enumerate(names):
         start, share = index / len(names), 1 / len(names)
@@ -32,7 +32,7 @@ def add_methods(folder: Path, names: Sequence[str], on_progress: OnProgress) -> 
         maps = {}
         if name in results and name in ABLATIONS:
             reporter.map(start + 0.7 * share, f"the map of {name}")
-            maps[name] = folds.map(results[name].model)
+            maps[name] = folds.map(results[name])
         methods = study.methods | results
         study = replace(
             study,
@@ -44,6 +44,15 @@ def add_methods(folder: Path, names: Sequence[str], on_progress: OnProgress) -> 
         update_study(study, folder)
 
 
+def add_map(folder: Path, on_progress: OnProgress) -> None:
+    """Draw the map of a study that was saved without it."""
+    study = load_study(folder)
+    if MAIN not in study.maps:
+        Reporter(on_progress).map(0.0)
+        drawn = folds_of(study).map(study.methods[MAIN])
+        update_study(replace(study, maps={MAIN: drawn} | study.maps), folder)
+
+
 def add_controls(folder: Path, on_progress: OnProgress) -> None:
     """Add the map of the same study on shuffled outcomes, and that of the raw features."""
     study, reporter = load_study(folder), Reporter(on_progress)
@@ -53,7 +62,7 @@ def add_controls(folder: Path, on_progress: OnProgress) -> None:
     folds = CrossValidation.deal(shuffled, study.settings, study.horizon)
     result = folds.run(MAIN, partial(reporter.fold, "on shuffled outcomes", 0.0, 0.5))
     reporter.map(0.5, "the map of shuffled outcomes")
-    maps = {SHUFFLED_MAP: folds.map(result.model)}
+    maps = {SHUFFLED_MAP: folds.map(result)}
     reporter.map(0.75, "the map of the raw features")
     maps[RAW_MAP] = raw_map(study)
     update_study(replace(study, maps=study.maps | maps), folder)

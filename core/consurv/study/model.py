@@ -1,17 +1,18 @@
 """What predicts: one method's fitted estimators and the description of their columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from consurv.cohort.records import Reading
+from consurv.cohort.records import Choices, Reading
 from consurv.curves import Curves
 from consurv.embedding.alignment import project
 from consurv.notices import Notice, Summarised
+from consurv.study.origin import Origin
 from consurv.study.progress import Loss
 from consurv.words import duration, listed
 
@@ -28,39 +29,70 @@ class Model(Summarised):
     """It holds no patient rows. Frames have the predictors as `reading` types them.
 
     `fold` is one number or one a row: the fold that held the patient out, or `NEW`. A patient of
-    the cohort is answered by that fold's estimator alone, a new one by the mean of all.
+    the cohort is answered by that fold's estimator alone, a new one by the mean of `for_new`.
     """
 
     method: str
     reading: Reading
     horizon: float
     estimators: tuple["SurvivalEstimator", ...]  # one a fold
+    whole: "SurvivalEstimator | None" = None  # a Cox model, refitted once on the whole cohort
+    origin: Origin | None = None  # a model file of format 1 has none
+    rare_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # never stored
+
+    @property
+    def for_new(self) -> tuple["SurvivalEstimator", ...]:
+        return (self.whole,) if self.whole else self.estimators
 
     @property
     def longest_follow_up(self) -> float:
-        return max(estimator.longest_follow_up_ for estimator in self.estimators)
+        return max(estimator.longest_follow_up_ for estimator in self.for_new)
 
     @property
     def causes(self) -> int:
-        return self.estimators[0].causes_
+        return self.for_new[0].causes_
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return self.reading.notices
+        return (*(self.origin.notices if self.origin else ()), *self.reading.notices)
 
     def summary(self) -> dict[str, str]:
         endpoint = self.reading.endpoint
-        return {
+        facts = {
             "Method": self.method,
             "Predicts": f"{endpoint.event_name} by {duration(self.horizon, endpoint.unit)}",
             "Predictors": listed(predictor.name for predictor in self.reading.predictors),
         }
+        if origin := self.origin:
+            facts["Made from"] = f"{origin.patients:,} patients, with {origin.events:,} events"
+            facts["C-index, held out"] = origin.c_index.text()
+        return facts
+
+    def published(self) -> "Model":
+        """As it goes into a model file or a calculator: only what answers for new patients.
+
+        Notes, filters, the file's name and rare levels could all tell of one patient.
+        """
+        own, rare = self.reading, self.rare_levels
+        reading = Reading(
+            "",
+            own.sha256,
+            own.rows,
+            Choices(id=own.choices.id),
+            own.endpoint,
+            own.predictors,
+            leaking=own.leaking,
+        )
+        kept = self.for_new
+        whole = kept[0] if self.whole else None
+        estimators = () if whole else kept
+        return replace(self, reading=reading, estimators=estimators, whole=whole, rare_levels={})
 
     def incidence(self, frame: pd.DataFrame, times: ArrayLike, fold: ArrayLike = NEW) -> np.ndarray:
         """(patients, causes, times), float32; NaN past the cohort's longest follow-up."""
         at = np.asarray(times, dtype=float)
         shape = self.causes, len(at)
-        found = self._by_fold(frame, fold, shape, lambda k, x: self.estimators[k].incidence(x, at))
+        found = self._by_fold(frame, fold, shape, lambda _, one, x: one.incidence(x, at))
         found[..., at > self.longest_follow_up] = np.nan
         return found
 
@@ -75,8 +107,13 @@ class Model(Summarised):
 
     def member_curves(self, patient: pd.DataFrame, times: np.ndarray, fold: int = NEW) -> Curves:
         """One patient's curves from each network behind `curves`, a row a network."""
-        answering = range(len(self.estimators)) if fold == NEW else [fold]
-        members = [self._encoder(k).member_incidence(patient, times)[:, 0] for k in answering]
+        answering = self.for_new if fold == NEW else [self.estimators[fold]]
+        members = [
+            one.member_incidence(patient, times)[:, 0]
+            if hasattr(one, "member_incidence")
+            else one.incidence(patient, times)
+            for one in answering
+        ]
         return Curves(times, np.concatenate(members))
 
     def embedding(
@@ -84,31 +121,30 @@ class Model(Summarised):
     ) -> np.ndarray:
         """Rows in the common frame of a map; `frames` is that map's."""
         return self._by_fold(
-            frame, fold, frames.shape[-1:], lambda k, x: project(self.embed(k, x), frames[k])
+            frame, fold, frames.shape[-1:], lambda k, _, x: project(self.embed(k, x), frames[k])
         )
 
     def embed(self, fold: int, frame: pd.DataFrame) -> np.ndarray:
         """One estimator's embedding, in its own frame."""
-        return np.asarray(self._encoder(fold).transform(frame))
-
-    def _encoder(self, fold: int) -> "EmbeddingEstimator":
-        return cast("EmbeddingEstimator", self.estimators[fold])
+        return np.asarray(cast("EmbeddingEstimator", self.estimators[fold]).transform(frame))
 
     def _by_fold(
         self,
         frame: pd.DataFrame,
         fold: ArrayLike,
         shape: tuple[int, ...],
-        answer: Callable[[int, pd.DataFrame], np.ndarray],
+        answer: Callable[[int, "SurvivalEstimator", pd.DataFrame], np.ndarray],
     ) -> np.ndarray:
         folds = np.broadcast_to(fold, len(frame))
         total = np.zeros((len(frame), *shape), dtype=np.float32)
-        for index in range(len(self.estimators)):
-            own = np.flatnonzero((folds == index) | (folds == NEW))
+        answering = dict(enumerate(self.estimators)) | ({NEW: self.whole} if self.whole else {})
+        for index, estimator in answering.items():
+            own = np.flatnonzero((folds == index) | ((folds == NEW) & (not self.whole)))
             for start in range(0, len(own), BLOCK_ROWS):
                 rows = own[start : start + BLOCK_ROWS]
-                total[rows] += answer(index, frame if len(rows) == len(frame) else frame.iloc[rows])
-        total[folds == NEW] /= len(self.estimators)
+                part = frame if len(rows) == len(frame) else frame.iloc[rows]
+                total[rows] += answer(index, estimator, part)
+        total[folds == NEW] /= len(self.for_new)
         return total
 
 

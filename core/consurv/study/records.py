@@ -1,12 +1,14 @@
 """What a study consists of. Importing this module does not import torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from consurv.cohort.records import Cohort
 from consurv.embedding.patient_map import PatientMap
+from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, verdict_text
 from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.predictions import Predictions
@@ -15,9 +17,11 @@ from consurv.methods import MAIN
 from consurv.model.contrast import Contrast
 from consurv.notices import Notice, Summarised
 from consurv.study.model import MethodResult, Model
-from consurv.words import duration
+from consurv.study.origin import origin_of
+from consurv.words import duration, listed
 
 FOLDS = 5
+FEWEST_A_LEVEL = 5  # patients; a rarer level is left out of a published model
 # Keys of `Study.maps` beside the methods' names.
 SHUFFLED_MAP = "Shuffled outcomes"
 RAW_MAP = "Raw features"
@@ -54,15 +58,35 @@ class Study(Summarised):
     maps: dict[str, PatientMap]
     comparison: Comparison
     scores: dict[str, HorizonScores]  # at `horizon`, for ConSurv and the Cox models
+    findings: tuple[Notice, ...] = ()  # what training found, such as a result too good to be true
+    trained_in_format: int = 2
     folder: Path | None = None  # where it was loaded from or last saved
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         """To stand at the top of every result."""
-        return self.cohort.notices
+        return (*self.findings, *self.cohort.notices)
 
     def model(self, method: str = MAIN) -> Model:
-        return self.methods[method].model
+        """One method's model, which says what it was made from."""
+        if method not in self._models:
+            why = self.failures.get(method, f"It has {listed(self.methods)}.")
+            raise InputError(f"The study has no model “{method}”. {why}")
+        return self._models[method]
+
+    @cached_property
+    def _models(self) -> dict[str, Model]:
+        models = {name: result.model for name, result in self.methods.items()}
+        levels = self.cohort.predictors.select_dtypes("category")
+        counts = {name: column.value_counts(sort=False) for name, column in levels.items()}
+        rare = {name: tuple(n.index[n < FEWEST_A_LEVEL]) for name, n in counts.items()}
+        rare = {name: found for name, found in rare.items() if found}
+        for name in models.keys() & self.scores.keys():
+            leading = self.comparison.method(name)
+            origin = origin_of(self.cohort.outcome, self.created, leading, self.scores[name])
+            origin = replace(origin, notices=self.findings, rounded=self.trained_in_format > 1)
+            models[name] = replace(models[name], origin=origin, rare_levels=rare)
+        return models
 
     def held_out(self, method: str = MAIN, time: float | None = None) -> Predictions:
         """Whole curves; or, given a `time` other than the horizon, risks exactly at that time."""
@@ -76,17 +100,19 @@ class Study(Summarised):
         return self.held_out(method, time).risk(self.horizon if time is None else time)
 
     def summary(self) -> dict[str, str]:
-        scores, pattern = self.comparison.method(MAIN).measures, self.maps[MAIN].concordance
-        return {
+        scores = self.comparison.method(MAIN).measures
+        facts = {
             "Patients": f"{len(self.cohort):,}, with {self.cohort.outcome.events:,} events",
             "Horizon": duration(self.horizon, self.cohort.reading.endpoint.unit),
-            **{
-                f"{MEASURES[key].label}, held out": scores[key].text() for key in ("c_index", "ibs")
-            },
-            "Neighbour concordance of the map": f"{pattern.value:.3f} "
-            f"(by chance {pattern.chance_low:.3f} to {pattern.chance_high:.3f})",
-            "Verdict": verdict_text(self.comparison),
         }
+        for key in ("c_index", "ibs"):
+            facts[f"{MEASURES[key].label}, held out"] = scores[key].text()
+        if MAIN in self.maps:
+            found = self.maps[MAIN].concordance
+            facts["Neighbour concordance of the map"] = (
+                f"{found.value:.3f} (by chance {found.chance_low:.3f} to {found.chance_high:.3f})"
+            )
+        return facts | {"Verdict": verdict_text(self.comparison)}
 
     def save(self, folder: str | Path) -> None:
         """Write the study into `folder`. It replaces a study there, but no other file."""

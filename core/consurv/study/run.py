@@ -4,7 +4,7 @@ import platform
 import secrets
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -21,8 +21,9 @@ from consurv.evaluation.scores import score
 from consurv.failures import describe
 from consurv.methods import COX_MODELS, MAIN, METHODS
 from consurv.study.checks import check_trainable, study_horizon
-from consurv.study.cross_validation import CrossValidation
+from consurv.study.cross_validation import CrossValidation, fit_estimator
 from consurv.study.model import MethodResult
+from consurv.study.plausibility import too_good
 from consurv.study.progress import Loss, OnProgress, Progress
 from consurv.study.records import FOLDS, Settings, Study
 
@@ -55,15 +56,24 @@ class Reporter:
 
 
 def run_study(
-    cohort: Cohort, settings: Settings, on_progress: OnProgress = lambda progress: None
+    cohort: Cohort,
+    settings: Settings,
+    on_progress: OnProgress = lambda progress: None,
+    *,
+    with_map: bool = True,
 ) -> Study:
     """Cross-validate ConSurv and both Cox models, draw the map and take the measures."""
     folds, reporter = prepare(cohort, settings), Reporter(on_progress)
     methods = {MAIN: folds.run(MAIN, partial(reporter.fold, MAIN, 0.0, 0.55))}
     rivals, failures = run_methods(folds, COX_MODELS, reporter, start=0.55, share=0.15)
-    methods |= rivals
-    reporter.map(0.7)
-    maps = {MAIN: folds.map(methods[MAIN].model)}
+    for name, result in rivals.items():
+        whole = fit_estimator(cohort, settings, name, settings.seed)
+        methods[name] = replace(result, model=replace(result.model, whole=whole))
+    maps = {}
+    if with_map:
+        reporter.map(0.7)
+        maps[MAIN] = folds.map(methods[MAIN])
+    comparison = compare_methods(folds, methods)
     reporter.step(0.9, "Measuring held-out performance")
     horizon = folds.horizon
     scores = {
@@ -81,9 +91,19 @@ def run_study(
         methods=methods,
         failures=failures,
         maps=maps,
-        comparison=compare_methods(folds, methods),
+        comparison=comparison,
         scores=scores,
+        findings=too_good(folds, methods, comparison),
     )
+
+
+def compare_all(
+    cohort: Cohort, settings: Settings, names: Sequence[str], on_progress: OnProgress
+) -> tuple[dict[str, MethodResult], dict[str, str], Comparison]:
+    """These methods on the folds that a study would have: results, failures and comparison."""
+    folds = prepare(cohort, settings)
+    results, failures = run_methods(folds, names, Reporter(on_progress), 0, 1)
+    return results, failures, compare_methods(folds, results)
 
 
 def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:

@@ -66,5 +66,7 @@ def _load(folder: Path) -> Study:
             maps={name: unpack_map(read(file)) for name, file in manifest.maps.items()},
             comparison=manifest.comparison,
             scores=manifest.scores,
+            findings=manifest.findings,
+            trained_in_format=manifest.trained_in_format,
             folder=folder.resolve(),
         )

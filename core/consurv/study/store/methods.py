@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from consurv.cohort.records import Reading
 from consurv.curves import Curves
+from consurv.model.base import SurvivalEstimator
 from consurv.model.state import (
     EstimatorRecord,
     dump_estimator,
@@ -24,6 +25,7 @@ class StoredEstimators:
     method: str
     columns: tuple[str, ...]
     folds: tuple[EstimatorRecord, ...]
+    whole: EstimatorRecord | None = None
 
 
 @dataclass(frozen=True)
@@ -37,22 +39,26 @@ METHOD = Schema("consurv_method_format", StoredMethod, {2: migrations.method_2})
 
 
 def dump_estimators(model: Model) -> tuple[StoredEstimators, Arrays]:
-    records = []
     arrays: Arrays = {}
-    for fold, estimator in enumerate(model.estimators):
+
+    def dump(name: str, estimator: SurvivalEstimator) -> EstimatorRecord:
         record, own = dump_estimator(estimator)
-        records.append(record)
-        arrays |= prefixed(f"fold{fold}", own)
+        arrays.update(prefixed(name, own))
+        return record
+
     columns = tuple(predictor.name for predictor in model.reading.predictors)
-    return StoredEstimators(model.method, columns, tuple(records)), arrays
+    folds = tuple(dump(f"fold{fold}", one) for fold, one in enumerate(model.estimators))
+    whole = dump("whole", model.whole) if model.whole else None
+    return StoredEstimators(model.method, columns, folds, whole), arrays
 
 
 def model_from(stored: StoredEstimators, arrays: Arrays, reading: Reading, horizon: float) -> Model:
-    estimators = (
-        load_estimator(stored.method, stored.columns, record, unprefixed(f"fold{fold}", arrays))
-        for fold, record in enumerate(stored.folds)
-    )
-    return Model(stored.method, reading, horizon, tuple(estimators))
+    def load(name: str, record: EstimatorRecord) -> SurvivalEstimator:
+        return load_estimator(stored.method, stored.columns, record, unprefixed(name, arrays))
+
+    folds = tuple(load(f"fold{fold}", record) for fold, record in enumerate(stored.folds))
+    whole = load("whole", stored.whole) if stored.whole else None
+    return Model(stored.method, reading, horizon, folds, whole)
 
 
 def pack_method(result: MethodResult) -> bytes:

@@ -112,6 +112,8 @@ def _commit(
         comparison=stored.comparison if stored and not gained else study.comparison,
         scores=study.scores,
         sha256=hashes,
+        findings=study.findings,
+        trained_in_format=study.trained_in_format,
     )
     write_whole(folder / MANIFEST, STUDY.dump(manifest))
 

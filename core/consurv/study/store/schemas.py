@@ -16,6 +16,7 @@ from consurv.cohort.records import Reading
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison
 from consurv.evaluation.scores import HorizonScores
+from consurv.notices import Notice
 from consurv.study.store import migrations
 
 FORMAT = 2
@@ -75,6 +76,8 @@ class Manifest:
     comparison: Comparison
     scores: dict[str, HorizonScores]
     sha256: dict[FileName, str]
+    findings: tuple[Notice, ...] = ()
+    trained_in_format: int = 1
 
 
 STUDY = Schema("consurv_study_format", Manifest)
