@@ -17,13 +17,14 @@ class Estimate:
     high: float | None = None
     reason: str | None = None
 
-    def text(self, digits: int = 3) -> str:
+    def text(self, digits: int = 3, signed: bool = False) -> str:
         """As a table would print it: "0.652 (0.619 to 0.685)"."""
         if self.value is None:
             return f"Not estimable: {self.reason}"
+        form = f"{'+' if signed else ''}z.{digits}f"
         if self.low is None or self.high is None:
-            return f"{self.value:z.{digits}f}"
-        return f"{self.value:z.{digits}f} ({self.low:z.{digits}f} to {self.high:z.{digits}f})"
+            return f"{self.value:{form}}"
+        return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
 
 
 def with_interval(value: float, low: float, high: float) -> Estimate:
@@ -60,6 +61,24 @@ def distance(value: float, redrawn: np.ndarray, noise: np.ndarray) -> Estimate:
     return with_interval(value, low, high)
 
 
-def standard_error(influence: np.ndarray) -> float:
+def standard_error(influence: np.ndarray, group: np.ndarray | None = None) -> float:
     """From each patient's influence on a measure: the infinitesimal jackknife."""
-    return float(np.linalg.norm(influence))
+    return float(np.linalg.norm(by_group(influence, group)))
+
+
+def by_group(influence: np.ndarray, group: np.ndarray | None) -> np.ndarray:
+    """Influences, (patients, ...), as independent rows: summed over patients who belong together.
+
+    The sums are enlarged for few groups, so that a normal interval is as wide as Student's.
+    """
+    if group is None:
+        return influence
+    from scipy.special import stdtrit  # slow to import
+
+    labels, codes = np.unique(group, return_inverse=True)
+    count = len(labels)
+    sums = np.zeros((count, *influence.shape[1:]))
+    if count < 2:
+        return sums
+    np.add.at(sums, codes, influence)
+    return sums * math.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975) / Z_95

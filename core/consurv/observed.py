@@ -1,11 +1,11 @@
 """Observed risk, by Aalen-Johansen. With one cause it is one minus Kaplan-Meier, band and all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from consurv.estimate import Z_95, Estimate, with_interval
+from consurv.estimate import Z_95, Estimate, standard_error, with_interval
 from consurv.outcome import Outcome
 
 TOLERANCE = 1.5e-8  # R's, for a curve that lands on one half
@@ -56,8 +56,17 @@ class Observed:
         return half_way(self.times, self.risk)
 
 
-def observed_risk(outcome: Outcome, cause: int = 1, entry: np.ndarray | None = None) -> Observed:
-    """At a tie, events come before censorings. With `entry`, nobody is at risk until after theirs."""
+def observed_risk(
+    outcome: Outcome,
+    cause: int = 1,
+    entry: np.ndarray | None = None,
+    group: np.ndarray | None = None,
+) -> Observed:
+    """At a tie, events come before censorings.
+
+    With `entry`, nobody is at risk until after theirs. With `group`, the band allows for patients
+    who belong together.
+    """
     times, row = np.unique(outcome.time, return_inverse=True)
     times, row = np.r_[0.0, times], row + 1
     leaving, events, censored = (
@@ -82,7 +91,12 @@ def observed_risk(outcome: Outcome, cause: int = 1, entry: np.ndarray | None = N
     )
     error = np.sqrt(np.maximum(variance, 0)) * (risk < 1)
     counts = at_risk, events, ended - events, censored
-    return Observed(times, risk, error, *_band(risk, error), event_free, *counts)
+    curve = Observed(times, risk, error, *_band(risk, error), event_free, *counts)
+    if group is None or not events.any():
+        return curve
+    error = error * _widening(curve, outcome, cause, entry, group)
+    low, high = _band(risk, error)
+    return replace(curve, error=error, low=low, high=high)
 
 
 def median_follow_up(outcome: Outcome) -> float | None:
@@ -102,6 +116,27 @@ def half_way(times: np.ndarray, risk: np.ndarray) -> float | None:
     if len(reached) == 0:
         return None
     return float((reached[0] + passed[0]) / 2 if len(passed) else reached[0])
+
+
+def _widening(
+    curve: Observed, outcome: Outcome, cause: int, entry: np.ndarray | None, group: np.ndarray
+) -> np.ndarray:
+    """The robust error over the plain one: exact at a few dozen events, and straight between."""
+    own = curve.row_at(outcome.time)
+    entered = 0 if entry is None else curve.row_at(entry)
+    ended, size = curve.events + curve.competing, np.maximum(curve.at_risk, 1)
+    steps = np.flatnonzero(curve.events)
+    knots, ratios = np.unique(steps[np.linspace(0, len(steps) - 1, 32).astype(int)]), []
+    for knot in knots:
+        # An event adds to the risk; an ending of any kind takes from the risk still to come.
+        by_then = np.arange(len(size)) <= knot
+        adds = by_then * np.r_[1.0, curve.event_free[:-1]] / size
+        takes = by_then * (curve.risk[knot] - curve.risk) / np.maximum(size - ended, 1)
+        expected = np.cumsum((curve.events * adds - ended * takes) / size)
+        influence = (outcome.cause == cause) * adds[own] - ~outcome.censored * takes[own]
+        influence -= expected[own] - expected[entered]
+        ratios.append(standard_error(influence, group) / max(standard_error(influence), 1e-12))
+    return np.interp(np.arange(len(size)), knots, ratios)
 
 
 def _band(risk: np.ndarray, error: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -33,29 +33,51 @@ def exponential_curves(log_hazard):
     )
 
 
+def competing_cohort(rng, patients, follow_up, error=0.0):
+    """Two causes, and curves from the true rates or, with `error`, from too high and wide ones."""
+    x, z = rng.normal(0, 0.8, (2, patients))
+    rates = np.exp([x, z - 0.3 * x]) / 2
+    onsets = np.vstack([rng.uniform(0, follow_up, patients), rng.exponential(1 / rates)])
+    rates[0] *= np.exp(error * (1 + 0.8 * x))
+    total = rates.sum(axis=0)
+    incidence = (rates / total).T[:, :, None] * -np.expm1(-np.outer(total, GRID))[:, None]
+    outcome = Outcome.of(onsets.min(axis=0), onsets.argmin(axis=0))
+    return outcome, Curves(GRID, incidence.astype(np.float32))
+
+
 def predicted(outcome, curves, fold=None):
     return {name: Predictions(outcome, own, fold) for name, own in curves.items()}
 
 
-def external_estimates(rng, patients, follow_up):
+def external_estimates(rng, patients, follow_up, kind):
     """Every measure with an interval, for a fixed model whose risks are somewhat too high."""
-    x = rng.normal(0, 0.8, patients)
-    outcome, curves = outcomes(rng, x, follow_up), {"model": exponential_curves(0.25 + 1.2 * x)}
-    predictions = Predictions(outcome, curves["model"])
+    group = None
+    if kind == "competing":
+        outcome, curves = competing_cohort(rng, patients, follow_up, error=0.25)
+    else:
+        x, unseen = rng.normal(0, 0.8, patients), 0
+        if kind == "families":  # of four, who share a predictor and something unmeasured
+            group = np.arange(patients) // 4
+            x, unseen = x[group], rng.normal(0, 0.8, patients)[group]
+        outcome, curves = outcomes(rng, x + unseen, follow_up), exponential_curves(0.25 + 1.2 * x)
+    predictions = Predictions(outcome, curves, None, group)
     estimates = score(predictions, HORIZON).measures
     estimates |= compare({"model": predictions}, HORIZON).methods[0].measures
     del estimates["d_calibration_p"]
-    everyone = subgroup_curves(outcome, split_column(np.zeros(patients)), curves, HORIZON)
-    return estimates | {"subgroup_distance": everyone.groups[0].distance["model"]}
+    if kind == "plain":
+        split = split_column(np.zeros(patients))
+        everyone = subgroup_curves(outcome, split, {"model": curves}, HORIZON).groups[0]
+        estimates["subgroup_distance"] = everyone.distance["model"]
+    return estimates
 
 
-def external_coverage(patients, follow_up, repeats, truth_patients):
+def external_coverage(patients, follow_up, repeats, truth_patients, kind="plain"):
     """How often each interval holds the measure's value in a far larger cohort."""
     rng = np.random.default_rng(0)
-    truth = external_estimates(rng, truth_patients, follow_up)
+    truth = external_estimates(rng, truth_patients, follow_up, kind)
     covered = Counter()
     for _ in range(repeats):
-        for key, found in external_estimates(rng, patients, follow_up).items():
+        for key, found in external_estimates(rng, patients, follow_up, kind).items():
             covered[key] += found.low is not None and found.low <= truth[key].value <= found.high
     return {key: count / repeats for key, count in covered.items()}
 

@@ -13,9 +13,14 @@ from consurv.observed import median_follow_up, observed_risk
 from consurv.outcome import Outcome
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def scores(cohort):
     return score_at(cohort.time, cohort.event, cohort.risk, cohort.horizon)
+
+
+def error_of(found):
+    """The standard error behind an interval that was made on the logit scale."""
+    return (logit(found.high) - logit(found.value)) / Z_95 * found.value * (1 - found.value)
 
 
 def test_kaplan_meier(cohort):
@@ -48,9 +53,8 @@ def test_harrell_c_over_the_whole_follow_up(cohort):
 @pytest.mark.parametrize("key", ["harrell_c", "uno_c", "auc", "brier"])
 def test_value_and_standard_error(cohort, scores, key):
     found = scores.measures[key]
-    error = (logit(found.high) - logit(found.value)) / Z_95 * found.value * (1 - found.value)
     assert found.value == approx(cohort.r[key]["value"])
-    assert error == approx(cohort.r[key]["error"], rel=0.02)
+    assert error_of(found) == approx(cohort.r[key]["error"], rel=0.02)
 
 
 @pytest.mark.parametrize("key", ["observed_expected", "ipa", "ici", "e50", "e90"])

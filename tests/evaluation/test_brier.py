@@ -18,7 +18,7 @@ def test_against_scikit_survival_with_weights_from_other_patients():
         0  # scikit-survival starts no earlier than the first patient
     )
     theirs = [Surv.from_arrays(one.event, one.time) for one in (training, outcome)]
-    times = brier_times(2)
+    times = brier_times(outcome, 2)
     expected = brier_score(*theirs, curves.event_free(times), times)[1]
     assert brier_over_time(outcome, curves, times, training) == approx(expected)
     expected = integrated_brier_score(*theirs, curves.event_free(times), times)

@@ -3,8 +3,11 @@ import pytest
 from pydantic import TypeAdapter
 from pytest import approx
 
+from consurv.curves import Curves
 from consurv.errors import InputError
-from consurv.evaluation.scores import HorizonScores, score_at
+from consurv.evaluation.predictions import Predictions
+from consurv.evaluation.scores import HorizonScores, score, score_at
+from consurv.outcome import Outcome
 from tests.evaluation.simulations import exponential_curves, external_coverage, outcomes
 
 
@@ -15,8 +18,10 @@ def simulated(patients=400):
     return outcome.time, outcome.event, exponential_curves(x).risk(1)
 
 
-def test_intervals_cover_about_95_percent_on_external_data():
-    coverage = external_coverage(400, 2.0, repeats=250, truth_patients=100_000)
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["plain", "competing"])
+def test_intervals_cover_about_95_percent_on_external_data(kind):
+    coverage = external_coverage(400, 2.0, repeats=250, truth_patients=100_000, kind=kind)
     for key, share in coverage.items():
         on_a_boundary = key in ("ici", "e50", "e90", "ddc", "subgroup_distance")
         assert 0.91 <= share <= (1 if on_a_boundary else 0.985), key
@@ -76,17 +81,22 @@ def test_a_group_not_followed_to_the_horizon_gets_reasons():
     assert found.decision is None and found.calibration is None
 
 
+@pytest.mark.slow
 def test_awkward_groups_give_an_answer_or_a_reason():
     adapter, rng = TypeAdapter(HorizonScores), np.random.default_rng(0)
     for _ in range(600):
         size = rng.choice([0, 1, 2, 7, 15, 40, 120])
         time = rng.exponential(2, size).round(rng.choice([0, 3]))
         event = rng.random(size) < rng.choice([0, 0.2, 0.7, 1])
+        event = event * rng.choice([1, rng.integers(1, 3)], size)
         kinds = [rng.random(size), np.exp(-time), rng.random(size) ** 40, 1 - rng.random(size) ** 9]
         kinds += [time * 0, time * 0 + 1, 0.3 + 1e-9 * time, rng.choice([0.1, 0.2, 0.9], size)]
         risk = kinds[rng.integers(len(kinds))].round(rng.choice([0, 1, 300]))
         fold = rng.integers(rng.choice([1, 5]), size=size)
-        found = score_at(time, event, risk, rng.choice([0.01, 1, 2, 50]), fold)
+        group = [None, rng.integers(rng.choice([1, 2, 20]), size=size)][rng.integers(2)]
+        horizon = rng.choice([0.01, 1, 2, 50])
+        outcome, curves = Outcome.of(time, event, causes=2), Curves.of_risk(risk, horizon)
+        found = score(Predictions(outcome, curves, fold, group), horizon)
         assert adapter.validate_json(adapter.dump_json(found)) == found
         for estimate in found.measures.values():
             assert estimate.reason or estimate.low <= estimate.value <= estimate.high
@@ -96,3 +106,20 @@ def test_awkward_groups_give_an_answer_or_a_reason():
 def test_risks_that_are_no_probabilities_are_refused(risk):
     with pytest.raises(InputError, match="risks"):
         score_at([1, 2], [1, 0], risk, 1)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "named"),
+    [
+        ({"time": [1, -2]}, "time"),
+        ({"time": [1, np.nan]}, "time"),
+        ({"event": ["dead", "alive"]}, "event"),
+        ({"event": [1, 2]}, "Recode"),
+        ({"horizon": 0}, "horizon"),
+        ({"group": ["a", None]}, "group"),
+        ({"fold": [0]}, "fold"),
+    ],
+)
+def test_other_input_that_cannot_be_read_is_refused(wrong, named):
+    with pytest.raises(InputError, match=named):
+        score_at(**{"time": [1, 2], "event": [1, 0], "risk": [0.2, 0.1], "horizon": 1} | wrong)

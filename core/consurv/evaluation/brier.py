@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from consurv.curves import Curves, trapezoid_weights
 from consurv.evaluation.censoring import Censoring, fit_censoring
+from consurv.evaluation.ties import coarse_times
 from consurv.outcome import Outcome
 
 GRID_POINTS = 101
@@ -19,7 +20,7 @@ class BrierTerms:
     times: np.ndarray
     scores: np.ndarray  # (times,) the Brier score
     event_free_scores: np.ndarray  # (times,) the part that comes from event-free patients
-    after_event: np.ndarray  # (patients,) error after their event, averaged over time
+    after_event: np.ndarray  # (patients,) error after their event of any kind, averaged over time
     before_event: np.ndarray  # (patients,) error while event-free, averaged over time
 
     @property
@@ -34,8 +35,10 @@ class BrierTerms:
         return (self.after_event + self.before_event - self.integrated) / size + through_weights
 
 
-def brier_times(horizon: float) -> np.ndarray:
-    return np.linspace(0, horizon, GRID_POINTS)
+def brier_times(outcome: Outcome, horizon: float) -> np.ndarray:
+    """Even times; or, where times are coarse, only those at which an event can be recorded."""
+    coarse = coarse_times(outcome, horizon)
+    return np.union1d(0.0, coarse) if len(coarse) else np.linspace(0, horizon, GRID_POINTS)
 
 
 def brier_terms(
@@ -66,7 +69,7 @@ def integrated_brier(
     outcome: Outcome, curves: Curves, horizon: float, censoring: Outcome | None = None
 ) -> float:
     """The Brier score averaged from 0 to the horizon. Lower is better."""
-    times = brier_times(horizon)
+    times = brier_times(outcome, horizon)
     return float(brier_over_time(outcome, curves, times, censoring) @ time_shares(times))
 
 

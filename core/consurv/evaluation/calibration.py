@@ -1,6 +1,7 @@
 """Calibration slope and smooth calibration at a horizon (McLernon et al., 2023).
 
-Both regress the outcome, censored at the horizon, on log(-log(1 - risk)).
+Both regress the outcome, censored at the horizon, on log(-log(1 - risk)), with Fine and
+Gray's weights where there are competing events.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 
 from consurv.estimate import Z_95, Estimate, distance, with_interval
 from consurv.evaluation.small_cox import fit_small_cox
-from consurv.outcome import Outcome
+from consurv.evaluation.weighted import AtHorizon
 
 NO_FIT = "the predicted risks hardly vary, or separate the outcomes perfectly"
 CURVE_POINTS = 100
@@ -40,28 +41,28 @@ class SmoothCalibration:
         return SmoothCalibration(unknown, unknown, unknown)
 
 
-def calibration_slope(
-    outcome: Outcome, risk: np.ndarray, fold: np.ndarray | None = None
-) -> Estimate:
+def calibration_slope(seen: AtHorizon) -> Estimate:
     """Stratified by fold, since each fold's model has its own baseline."""
-    fit = fit_small_cox(outcome, _log_log(risk)[:, None], fold)
+    fit = fit_small_cox(
+        seen.outcome, _log_log(seen.risk)[:, None], seen.predictions.fold, seen.predictions.group
+    )
     if fit is None:
         return Estimate(reason=NO_FIT)
-    slope, reach = fit.coefficients[0], Z_95 * np.sqrt(fit.covariance[0, 0])
+    slope, reach = fit.coefficients[0], Z_95 * np.sqrt(fit.covariance[1, 1])
     return with_interval(slope, slope - reach, slope + reach)
 
 
-def smooth_calibration(outcome: Outcome, risk: np.ndarray, seed: int = 0) -> SmoothCalibration:
+def smooth_calibration(seen: AtHorizon, seed: int = 0) -> SmoothCalibration:
     """A three-knot spline, or a straight line where the risks take too few values for one."""
-    x = _log_log(risk)
+    x = _log_log(seen.risk)
     knots = np.quantile(x, [0.1, 0.5, 0.9])
     spline = [partial(_spline, knots=knots)] if np.diff(knots).min() > 0 else []
     for basis in (*spline, partial(np.expand_dims, axis=1)):
-        if fit := fit_small_cox(outcome, basis(x)):
+        if fit := fit_small_cox(seen.outcome, basis(x), group=seen.predictions.group):
             break
     else:
         return SmoothCalibration.missing(NO_FIT)
-    values = _summaries(_risk(fit.log_hazard(basis(x))) - risk)
+    values = _summaries(_risk(fit.log_hazard(basis(x))) - seen.risk)
 
     # Intervals: redraw the fitted curve, and read it at evenly spaced quantiles of the risks.
     typical = np.quantile(x, (np.arange(200) + 0.5) / 200, method="inverted_cdf")

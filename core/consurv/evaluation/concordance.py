@@ -2,6 +2,7 @@
 
 A pair counts when one patient has the event while the other is still followed: a later time,
 or a censoring at the same time. Two events at one time do not count. Equal risks count a half.
+A patient with a competing event never has the event, and so outlasts everyone who does.
 """
 
 from dataclasses import dataclass
@@ -55,20 +56,27 @@ def count_pairs(
     risk: ArrayLike,
     fold: ArrayLike | None = None,
     weight: np.ndarray | None = None,
+    second_weight: np.ndarray | None = None,
 ) -> Pairs:
-    """The pairs behind a concordance. A pair has the `weight` of its patient with the event."""
+    """The pairs behind a concordance.
+
+    A pair has the `weight` of its patient with the event, times the `second_weight` of the other.
+    """
     order, ranks, is_event, tie_start, tie_end, fold_start, fold_end = _line_up(outcome, risk, fold)
     weights = is_event * (1.0 if weight is None else weight[order])
+    seconds = None if second_weight is None else second_weight[order]
     counts = np.zeros((4, len(order)))
     start, stop = tie_end[is_event], fold_end[is_event]
-    counts[0, order[is_event]] = weights[is_event] * _count_lower(
-        ranks, ranks[is_event], start, stop
-    )
-    counts[1, order] = weights * (fold_end - tie_end)
+    lower = _count_lower(ranks, ranks[is_event], start, stop, seconds)
+    counts[0, order[is_event]] = weights[is_event] * lower
+    running = np.r_[0.0, np.cumsum(np.ones(len(order)) if seconds is None else seconds)]
+    counts[1, order] = weights * (running[fold_end] - running[tie_end])
     running = np.r_[0.0, np.cumsum(weights)]
     earlier = running[tie_start] - running[fold_start]
     counts[2, order] = earlier - _count_lower(ranks, ranks, fold_start, tie_start, weights)
     counts[3, order] = earlier
+    if second_weight is not None:
+        counts[2:] *= second_weight
     return Pairs(*counts)
 
 
@@ -85,7 +93,7 @@ def concordance_estimate(value: float, error: float, fold: ArrayLike | None) -> 
 
 def _line_up(outcome: Outcome, risk: ArrayLike, fold: ArrayLike | None) -> tuple[np.ndarray, ...]:
     """Sort by fold, time and events first; find where each patient's tie and fold lie."""
-    time, event = outcome.time, outcome.event
+    time, event = np.where(outcome.competing, np.inf, outcome.time), outcome.event
     folds = np.zeros(len(time), np.int8) if fold is None else np.asarray(fold)
     order = np.lexsort((~event, time, folds))
     time, event, folds = time[order], event[order], folds[order]

@@ -1,6 +1,7 @@
 """D-calibration (Haider et al., 2020) and its divergence, DDC (Kamran and Wiens, 2021).
 
 If the curves are right, each patient's predicted survival at their event time is uniform.
+With competing events, both concern the first event of any kind.
 """
 
 from dataclasses import dataclass
@@ -8,9 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from consurv.curves import Curves
+from consurv.estimate import Estimate, by_group, distance
+from consurv.evaluation.predictions import Predictions
+from consurv.evaluation.ties import previous_time
 from consurv.outcome import Outcome
 
 BINS = 10
+MIN_PATIENTS = 2 * BINS
+DRAWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +30,7 @@ class DCalibration:
 
 def d_calibration(outcome: Outcome, curves: Curves) -> DCalibration:
     survival, event = curves.event_free_at_own(outcome.time), ~outcome.censored
-    histogram = bin_shares(survival, event).mean(axis=0)
+    histogram = bin_shares(outcome, curves).mean(axis=0)
     events_only, censored_only = (
         float(ddc(np.bincount(_bin(part), minlength=BINS) / len(part))) if len(part) else np.nan
         for part in (survival[event], survival[~event])
@@ -33,18 +39,52 @@ def d_calibration(outcome: Outcome, curves: Curves) -> DCalibration:
     return DCalibration(histogram, p_value, float(ddc(histogram)), events_only, censored_only)
 
 
-def bin_shares(survival: np.ndarray, event: np.ndarray) -> np.ndarray:
-    """What each patient adds to each bin, (patients, 10), from survival at their own time.
+def d_calibration_estimates(
+    predictions: Predictions, seed: int = 0
+) -> tuple[Estimate, Estimate, tuple[float, ...]]:
+    """DDC with its interval, the test's p-value, and the histogram."""
+    shares = bin_shares(predictions.outcome, predictions.curves)
+    histogram = shares.mean(axis=0)
+    if len(shares) < MIN_PATIENTS:
+        unknown = Estimate(reason=f"it takes at least {MIN_PATIENTS} patients")
+        return unknown, unknown, tuple(histogram.tolist())
+    influence = (shares - histogram) / len(shares)
+    independent = by_group(influence, predictions.group)
+    spread = independent.T @ independent
+    # Rao and Scott's correction: patients who belong together count as fewer.
+    effect = max(np.trace(spread) / max((influence**2).sum(), 1e-300), 1)
+    p_value = uniformity_p(histogram, len(shares) / effect)
 
-    A censored patient's event is still to come, so they are spread evenly below their value.
+    redrawn = np.random.default_rng(seed).multivariate_normal(histogram, spread, DRAWS).clip(0)
+    redrawn /= redrawn.sum(axis=1, keepdims=True)
+    # DDC is close to a squared distance, so its interval is made on the root scale.
+    noise = ddc(redrawn, against=histogram)
+    root = distance(ddc(histogram) ** 0.5, ddc(redrawn) ** 0.5, noise**0.5)
+    value, low, high = (n and n**2 for n in (root.value, root.low, root.high))
+    return Estimate(value, low, high, root.reason), Estimate(p_value), tuple(histogram.tolist())
+
+
+def bin_shares(outcome: Outcome, curves: Curves) -> np.ndarray:
+    """What each patient adds to each bin, (patients, 10).
+
+    Each is spread evenly over the survival that their event can have had: below their own if
+    censored, and between two recorded times if times are coarse.
     """
-    top = np.clip(survival, 1e-12, 1)[:, None]
-    shares = top - np.arange(BINS) / BINS
+    if curves.causes < outcome.causes:  # a model that knows no competing event predicts a rate
+        outcome = outcome.cause_specific()
+    own, before, lost = (
+        curves.event_free_at_own(outcome.time),
+        previous_time(outcome),
+        outcome.censored,
+    )
+    low = np.where(lost, 0, own)
+    high = np.where(lost, own, np.where(before < 0, 1, curves.event_free_at_own(before)))
+    shares = high[:, None] - np.arange(BINS) / BINS
     np.clip(shares, 0, 1 / BINS, out=shares)
-    shares /= top
-    shares[event] = 0
-    shares[event, _bin(survival[event])] = 1
-    return shares
+    shares -= np.clip(low[:, None] - np.arange(BINS) / BINS, 0, 1 / BINS)
+    point = high - low < 1e-9
+    shares[point] = np.eye(BINS)[_bin(own[point])]
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def ddc(histogram: np.ndarray, against: np.ndarray | float = 1 / BINS) -> np.ndarray:
@@ -53,7 +93,7 @@ def ddc(histogram: np.ndarray, against: np.ndarray | float = 1 / BINS) -> np.nda
     return np.maximum(terms.sum(axis=-1), 0)
 
 
-def uniformity_p(histogram: np.ndarray, patients: int) -> float:
+def uniformity_p(histogram: np.ndarray, patients: float) -> float:
     """Pearson's chi-squared test against equal bins."""
     from scipy.special import chdtrc  # slow to import
 

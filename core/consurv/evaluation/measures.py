@@ -1,7 +1,9 @@
 """What each measure is called and how to read it, for pages, commands and the report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+HORIZON = "the horizon"
 
 
 @dataclass(frozen=True)
@@ -15,19 +17,24 @@ class Measure:
     def label(self) -> str:
         return f"{self.plain} ({self.name})"
 
+    def by(self, when: str) -> "Measure":
+        """With the horizon in words, such as "5 years"."""
+        texts = {key: getattr(self, key) for key in ("plain", "name", "how_to_read")}
+        return replace(self, **{key: text.replace(HORIZON, when) for key, text in texts.items()})
+
 
 # The keys are the fields of `HorizonScores`.
 HORIZON_MEASURES = {
     "harrell_c": Measure(
-        "Ranking up to the horizon",
-        "Harrell's C",
+        "Ranking",
+        "Harrell's C up to the horizon",
         "Of two patients, how often the one whose event came first had the higher risk. "
         "0.5 is chance and 1 is perfect.",
         "high",
     ),
     "uno_c": Measure(
         "Ranking, allowing for censoring",
-        "Uno's C",
+        "Uno's C up to the horizon",
         "Harrell's C, reweighted so that it does not depend on how long patients were followed. "
         "0.5 is chance and 1 is perfect.",
         "high",
@@ -88,7 +95,7 @@ HORIZON_MEASURES = {
 COMPARISON_MEASURES = {
     "c_index": Measure(
         "Ranking of patients",
-        "C-index",
+        "C-index, whole follow-up",
         "Over the whole follow-up, how often the patient whose event came first had the worse "
         "predicted curve. 0.5 is chance and 1 is perfect.",
         "high",

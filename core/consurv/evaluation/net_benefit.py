@@ -8,6 +8,7 @@ import numpy as np
 from consurv.outcome import Outcome
 
 THRESHOLDS = tuple(percent / 100 for percent in range(1, 100))
+EVENT, COMPETING, EVENT_FREE = 1, 2, -1  # at the horizon; 0 is censored earlier
 
 
 @dataclass(frozen=True)
@@ -25,18 +26,17 @@ class DecisionCurve:
 def decision_curve(
     outcome: Outcome, risk: np.ndarray, horizon: float, thresholds: Sequence[float] = THRESHOLDS
 ) -> DecisionCurve:
-    """Treat those whose risk is above the threshold; their Kaplan-Meier risk gives the benefit."""
+    """Treat those whose risk is above the threshold; their observed risk gives the benefit."""
     thresholds, patients = sorted(thresholds), len(outcome)
     order = np.lexsort((outcome.censored, outcome.time))
     status = outcome.take(order).status_at(horizon)
-    risk, had_event, event_free = risk[order], status.event, status.event_free
-    overall = _observed_risk(had_event, event_free)
+    state = status.event * EVENT + status.competing * COMPETING + status.event_free * EVENT_FREE
+    risk, overall = risk[order], _observed_risk(state)
     model: list[float | None] = []
     for threshold in thresholds:
         treated = risk > threshold
-        risk, had_event, event_free = risk[treated], had_event[treated], event_free[treated]
-        observed = _observed_risk(had_event, event_free)
-        model.append(_net_benefit(observed, len(risk) / patients, threshold))
+        risk, state = risk[treated], state[treated]
+        model.append(_net_benefit(_observed_risk(state), len(risk) / patients, threshold))
     treat_all = tuple(_net_benefit(overall, 1.0, threshold) for threshold in thresholds)
     return DecisionCurve(tuple(thresholds), tuple(model), treat_all)
 
@@ -49,7 +49,10 @@ def _net_benefit(observed: float | None, treated: float, threshold: float) -> fl
     return treated * (observed - (1 - observed) * threshold / (1 - threshold))
 
 
-def _observed_risk(had_event: np.ndarray, event_free: np.ndarray) -> float | None:
-    """Kaplan-Meier for patients who are already in order, which saves a sort a threshold."""
-    survival = float(np.prod(1 - 1 / (len(had_event) - np.flatnonzero(had_event))))
-    return 1 - survival if survival == 0 or event_free.any() else None
+def _observed_risk(state: np.ndarray) -> float | None:
+    """Aalen-Johansen for patients who are already in order, which saves a sort a threshold."""
+    ended = np.flatnonzero(state > 0)
+    left = np.r_[1.0, np.cumprod(1 - 1 / (len(state) - ended))]
+    if left[-1] > 0 and EVENT_FREE not in state:
+        return None
+    return float(np.sum(-np.diff(left), where=state[ended] == EVENT))

@@ -1,9 +1,15 @@
-"""The small Cox models that calibration needs, with Efron's ties as in R's `coxph`."""
+"""The small Cox models that calibration needs, with Efron's ties as in R's `coxph`.
+
+A patient with a competing event stays at risk, weighted by the chance of still being followed
+(Fine and Gray, 1999). The model is then one of the event's cumulative incidence.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from consurv.estimate import by_group
+from consurv.evaluation.censoring import fit_censoring
 from consurv.outcome import Outcome
 
 MAX_STEPS = 30
@@ -15,9 +21,8 @@ class SmallCox:
 
     centre: np.ndarray
     coefficients: np.ndarray
-    covariance: np.ndarray
     baseline: float
-    baseline_variance: float  # of its log, were the coefficients known
+    covariance: np.ndarray  # of the log hazard at `risk_set_mean`, then of the coefficients
     risk_set_mean: np.ndarray  # the x at which the coefficients' error has no effect
 
     def log_hazard(self, x: np.ndarray) -> np.ndarray:
@@ -26,17 +31,27 @@ class SmallCox:
 
     def error_loadings(self, x: np.ndarray) -> np.ndarray:
         """The error of `log_hazard` is this matrix times independent standard normals."""
-        slopes = (x - self.risk_set_mean) @ np.linalg.cholesky(self.covariance)
-        return np.column_stack([np.full(len(x), np.sqrt(self.baseline_variance)), slopes])
+        # With fewer groups than terms, the covariance is singular.
+        root = np.linalg.cholesky(
+            self.covariance + np.diag(1e-10 * np.diag(self.covariance) + 1e-300)
+        )
+        return np.column_stack([np.ones(len(x)), x - self.risk_set_mean]) @ root
 
 
 def fit_small_cox(
-    outcome: Outcome, x: np.ndarray, strata: np.ndarray | None = None
+    outcome: Outcome,
+    x: np.ndarray,
+    strata: np.ndarray | None = None,
+    group: np.ndarray | None = None,
 ) -> SmallCox | None:
     """Fit by Newton's method. None where x is constant or collinear, or separates the outcomes."""
-    centre, event = x.mean(axis=0), outcome.event
-    groups = [slice(None)] if strata is None else [strata == s for s in np.unique(strata)]
-    parts = [_Stratum.of(outcome.take(g), x[g] - centre) for g in groups if event[g].any()]
+    centre, rows = x.mean(axis=0), np.arange(len(outcome))
+    weight = fit_censoring(outcome).weight(outcome.time) if outcome.competing.any() else None
+    parts = [
+        _Stratum.of(own, outcome, x - centre, weight)
+        for own in ([rows] if strata is None else [rows[strata == s] for s in np.unique(strata)])
+        if outcome.event[own].any()
+    ]
     if not parts:
         return None
     coefficients, step, best = np.zeros(x.shape[1]), np.zeros(x.shape[1]), -np.inf
@@ -53,11 +68,7 @@ def fit_small_cox(
         covariance = np.linalg.inv(information)
         step = covariance @ score
         if np.abs(step).max() < 1e-7 * (1 + np.abs(coefficients).max()):
-            sums = [part.risk_sets(coefficients)[1:] for part in parts]
-            jumps = 1 / np.concatenate([size for size, _ in sums])
-            mean = np.concatenate([mean for _, mean in sums], axis=1) @ jumps / jumps.sum()
-            variance = float(((jumps / jumps.sum()) ** 2).sum())
-            return SmallCox(centre, coefficients, covariance, jumps.sum(), variance, centre + mean)
+            return _fitted(parts, centre, coefficients, covariance, group)
     return None
 
 
@@ -65,20 +76,30 @@ def fit_small_cox(
 class _Stratum:
     """Patients from the latest time to the earliest, so that a risk set is a running sum."""
 
+    rows: np.ndarray  # in the outcome
     x: np.ndarray  # (columns, patients)
-    events: np.ndarray  # positions; the next three have one entry for each
+    stays: np.ndarray  # the censoring weight of a competing event, and 0 for other patients
+    events: np.ndarray  # positions; the next four have one entry for each
     tie_start: np.ndarray
     tie_end: np.ndarray
     gone: np.ndarray  # Efron's share of the tied events that has already left
+    followed: np.ndarray  # the chance of being followed until then
 
     @staticmethod
-    def of(outcome: Outcome, x: np.ndarray) -> "_Stratum":
-        time, event = outcome.time, outcome.event
-        order = np.lexsort((event, -time))
-        events = np.flatnonzero(event[order])
-        _, first, ties = np.unique(-time[order][events], return_index=True, return_counts=True)
+    def of(
+        rows: np.ndarray, outcome: Outcome, x: np.ndarray, weight: np.ndarray | None
+    ) -> "_Stratum":
+        rows = rows[np.lexsort((outcome.event[rows], -outcome.time[rows]))]
+        events = np.flatnonzero(outcome.event[rows])
+        _, first, ties = np.unique(
+            -outcome.time[rows[events]], return_index=True, return_counts=True
+        )
         start, size = np.repeat(events[first], ties), np.repeat(ties, ties)
-        return _Stratum(x[order].T.copy(), events, start, start + size, (events - start) / size)
+        weight = np.ones(len(rows)) if weight is None else weight[rows]
+        stays, gone = weight * outcome.competing[rows], (events - start) / size
+        return _Stratum(
+            rows, x[rows].T.copy(), stays, events, start, start + size, gone, 1 / weight[events]
+        )
 
     def risk_sets(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Relative hazards; and at each event their sum and the mean x over those at risk."""
@@ -90,16 +111,60 @@ class _Stratum:
         """The log partial likelihood, its gradient and the information."""
         hazard, size, mean = self.risk_sets(coefficients)
         observed = self.x[:, self.events].sum(axis=1)
-        slots = len(hazard) + 1
-        reach = np.bincount(self.tie_end, (1 - self.gone) / size, slots)
-        reach += np.bincount(self.tie_start, self.gone / size, slots)
-        expected = hazard * np.cumsum(reach[::-1])[::-1][1:]
+        expected = hazard * self._while_at_risk(1 / size)
         return (
             observed @ coefficients - np.log(size).sum(),
             observed - mean.sum(axis=1),
             (self.x * expected) @ self.x.T - mean @ mean.T,
         )
 
+    def influence(self, coefficients: np.ndarray) -> np.ndarray:
+        """Each patient's share of the baseline's error, then of the score: (1 + columns, patients)."""
+        hazard, size, mean = self.risk_sets(coefficients)
+        found = np.zeros((1 + len(self.x), len(hazard)))
+        found[1:] = -self.x * hazard * self._while_at_risk(1 / size)
+        found[1:, self.events] += self.x[:, self.events]
+        tie = np.unique(self.tie_start, return_inverse=True)[1]
+        for row, values in zip(found, (1 / size, *-mean), strict=True):
+            row -= hazard * self._while_at_risk(values / size)
+            row[self.events] += (np.bincount(tie, values) / np.bincount(tie))[tie]
+        return found
+
     def _at_risk(self, values: np.ndarray) -> np.ndarray:
-        running = np.concatenate(([0.0], np.cumsum(values)))
-        return (1 - self.gone) * running[self.tie_end] + self.gone * running[self.tie_start]
+        """For each event, the sum of one value a patient over those at risk."""
+        running, stayed = (np.r_[0.0, np.cumsum(one)] for one in (values, values * self.stays))
+        sums = (1 - self.gone) * running[self.tie_end] + self.gone * running[self.tie_start]
+        return sums + self.followed * (stayed[-1] - stayed[self.tie_end])
+
+    def _while_at_risk(self, values: np.ndarray) -> np.ndarray:
+        """For each patient, the sum of one value an event over those they were at risk for."""
+        slots = len(self.rows) + 1
+        reach = np.bincount(self.tie_end, (1 - self.gone) * values, slots)
+        reach += np.bincount(self.tie_start, self.gone * values, slots)
+        later = np.cumsum(np.bincount(self.tie_end, self.followed * values, slots))[:-1]
+        return np.cumsum(reach[::-1])[::-1][1:] + self.stays * later
+
+
+def _fitted(
+    parts: list[_Stratum],
+    centre: np.ndarray,
+    coefficients: np.ndarray,
+    inverse_information: np.ndarray,
+    group: np.ndarray | None,
+) -> SmallCox:
+    """With the model's own errors, or robust ones where patients belong together."""
+    sums = [part.risk_sets(coefficients)[1:] for part in parts]
+    jumps = 1 / np.concatenate([size for size, _ in sums])
+    baseline = float(jumps.sum())
+    mean = np.concatenate([mean for _, mean in sums], axis=1) @ jumps / baseline
+    covariance = np.pad(inverse_information, (1, 0))
+    if group is None:
+        covariance[0, 0] = ((jumps / baseline) ** 2).sum()
+    else:
+        covariance[0, 0] = 1 / baseline
+        influence = np.zeros((len(group), len(covariance)))
+        for part in parts:
+            influence[part.rows] = part.influence(coefficients).T @ covariance
+        independent = by_group(influence, group)
+        covariance = independent.T @ independent
+    return SmallCox(centre, coefficients, baseline, covariance, centre + mean)

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from consurv.estimate import Estimate
 from consurv.evaluation.measures import HORIZON_MEASURES
+from consurv.evaluation.net_benefit import DecisionCurve
 from consurv.evaluation.scores import HorizonScores
 from consurv.plots import theme
 from consurv.present.escaping import plot_label
@@ -16,7 +17,7 @@ REFERENCE = {"color": theme.MUTED, "width": 1.2}
 _FOREST = (
     ("observed_expected", "Observed / expected (1 is right)", 1.0),
     ("slope", "Calibration slope (1 is right)", 1.0),
-    ("harrell_c", "Harrell's C (0.5 is chance)", 0.5),
+    ("harrell_c", "C up to the horizon (0.5 is chance)", 0.5),
 )
 
 
@@ -82,8 +83,12 @@ def calibration_figure(models: Mapping[str, HorizonScores], when: str) -> go.Fig
 
 
 def decision_figure(models: Mapping[str, HorizonScores], when: str) -> go.Figure:
+    return decision_curves_figure({name: one.decision for name, one in models.items()}, when)
+
+
+def decision_curves_figure(models: Mapping[str, DecisionCurve | None], when: str) -> go.Figure:
     """Each model against treating all and treating none, as far as any has a benefit."""
-    curves = {name: scores.decision for name, scores in models.items() if scores.decision}
+    curves = {name: curve for name, curve in models.items() if curve}
     points = [
         (threshold, benefit)
         for curve in curves.values()

@@ -17,7 +17,7 @@ def trade_off_figure(comparison: Comparison) -> go.Figure:
     figure = theme.new_figure(
         440,
         xaxis={"title": {"text": "Miscalibration (DDC): lower is better"}, "rangemode": "tozero"},
-        yaxis={"title": {"text": "Ranking (C-index): higher is better"}},
+        yaxis={"title": {"text": "C-index, whole follow-up: higher is better"}},
     )
     figure.update_xaxes(exponentformat="none")
     outline = {"color": "white", "width": 1}
@@ -70,7 +70,9 @@ def d_calibration_figure(method: MethodScores) -> go.Figure:
     figure = theme.new_figure(
         340,
         xaxis={
-            "title": {"text": "Predicted survival at the patient's own event time"},
+            "title": {
+                "text": "Predicted chance of being event-free at the patient's own event time"
+            },
             "tickformat": ".0%",
             "dtick": 1 / BINS,
             "range": [0, 1],

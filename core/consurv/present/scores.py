@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from consurv.estimate import Estimate
-from consurv.evaluation.measures import HORIZON_MEASURES
+from consurv.evaluation.measures import HORIZON, HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
-from consurv.words import quoted
+from consurv.words import counted, quoted
 
 GROUP_MEASURES = {
-    "harrell_c": "Harrell's C",
+    "harrell_c": "Harrell's C up to the horizon",
     "observed_expected": "O/E",
     "slope": "Calibration slope",
     "brier": "Brier score",
@@ -31,16 +31,24 @@ DECISION_HELP = (
 
 
 def measure_table(
-    columns: Mapping[str, HorizonScores], *, how_to_read: bool = False, short: bool = False
+    columns: Mapping[str, HorizonScores],
+    when: str = HORIZON,
+    *,
+    how_to_read: bool = False,
+    short: bool = False,
 ) -> pd.DataFrame:
-    """A row a measure and a column a set of risks. `short` gives the statistics' names alone."""
+    """A row a measure and a column a set of risks.
+
+    `when` is the horizon in words. `short` gives the statistics' names alone.
+    """
+    measures = {key: measure.by(when) for key, measure in HORIZON_MEASURES.items()}
     return pd.DataFrame(
         {
             "Measure": measure.name if short else measure.label,
             **{name: scores.measures[key].text() for name, scores in columns.items()},
             **({"How to read it": measure.how_to_read} if how_to_read else {}),
         }
-        for key, measure in HORIZON_MEASURES.items()
+        for key, measure in measures.items()
     )
 
 
@@ -113,9 +121,20 @@ def on_average(scores: HorizonScores, when: str, event_name: str, model: str = M
     return f"{words} Its risks are too {'low' if ratio.low > 1 else 'high'} on average."
 
 
+def competing_note(scores: HorizonScores, when: str) -> str:
+    """How the measures treat competing events; empty if there were none."""
+    if not scores.competing_events:
+        return ""
+    return (
+        f"By {when}, {counted(scores.competing_events, 'patient')} had a competing event. They "
+        "count as never having the event, so the observed risk is the real share of patients "
+        "(Aalen-Johansen)."
+    )
+
+
 def unbroken(cell: str) -> str:
     """A cell whose interval stays on one line, under its estimate if need be."""
-    return re.sub(r"(?<=\d) to (?=-?[\d.,]+\\?\)$)", "\u00a0to\u00a0", cell)
+    return re.sub(r"(?<=\d) to (?=[-+]?[\d.,]+\\?\)$)", "\u00a0to\u00a0", cell)
 
 
 def scores_json(scores: HorizonScores) -> dict[str, Any]:
@@ -125,6 +144,7 @@ def scores_json(scores: HorizonScores) -> dict[str, Any]:
         "horizon": scores.horizon,
         "patients": scores.patients,
         "events_by_horizon": scores.events,
+        "competing_events_by_horizon": scores.competing_events,
         "observed": asdict(scores.observed),
         "expected": scores.expected,
     }

@@ -1,7 +1,6 @@
 """`consurv compare`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +35,7 @@ def command(
     """Run every method on the same folds of the cohort in FILE, and compare them."""
     from consurv.evaluation.comparison import verdict_text
     from consurv.present.cohort import read_back
-    from consurv.present.methods import method_table
+    from consurv.present.methods import comparison_json, method_table, table_note
     from consurv.study import run
     from consurv.study.progress import listener
     from consurv.words import duration
@@ -49,30 +48,16 @@ def command(
     comparison = run.compare_methods(folds, results)
     notices = [notice.text for notice in cohort.notices]
     if as_json:
-        methods = [
-            {
-                "name": scores.name,
-                **{key: estimate.value for key, estimate in scores.measures.items()},
-                "seconds": results[scores.name].seconds,
-                "intervals": {key: asdict(estimate) for key, estimate in scores.measures.items()},
-            }
-            for scores in comparison.methods
-        ]
-        summary = {
-            "horizon": folds.horizon,
-            "methods": methods,
-            "failures": failures,
-            "verdict": verdict_text(comparison),
-            "caveats": notices,
-        }
+        summary = comparison_json(comparison, results) | {"failures": failures, "caveats": notices}
         click.echo(json.dumps(summary, indent=2))
         return
     horizon = duration(folds.horizon, cohort.reading.endpoint.unit)
     lines = [
+        *notices,
         verdict_text(comparison),
         f"Held out, with 95% intervals. Horizon: {horizon}.",
         method_table(comparison, results, short=True).to_string(index=False),
+        table_note(comparison, cohort.outcome.causes > 1),
         *(f"{name} failed: {reason}" for name, reason in failures.items()),
-        *notices,
     ]
     click.echo("\n\n".join(filter(None, lines)))

@@ -8,6 +8,7 @@ from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
 from consurv.present.escaping import markdown
+from consurv.present.methods import VERDICT_HELP
 from consurv.present.scores import on_average
 from consurv.study import performance
 from consurv.study.records import Study
@@ -19,7 +20,7 @@ from consurv_dashboard.widgets import show_error, show_notices
 from consurv_dashboard.workspace import session
 
 Scores = dict[str, HorizonScores]
-ICONS = {"better": "thumb_up", "worse": "thumb_down", "no clear difference": "balance"}
+ICONS = {"better": "thumb_up", "worse": "thumb_down", "borderline": "question_mark"}
 
 
 @st.cache_resource(max_entries=32, show_spinner="Measuring…")
@@ -34,18 +35,14 @@ def group_scores(study_key: str, horizon: float, column: str, method: str, _stud
 
 
 def show_verdict(study: Study) -> None:
-    verdicts = study.comparison.discrimination, study.comparison.prediction_error
-    for column, verdict in zip(st.columns(2, border=True), verdicts, strict=True):
+    show_notices(study.notices)
+    for column, verdict in zip(st.columns(2, border=True), study.comparison.verdicts, strict=True):
         if verdict.finding == "not estimable":
             column.markdown(markdown(verdict.sentence))
             continue
-        column.markdown(f":material/{ICONS[verdict.finding]}: **{verdict.claim}.**")
-        column.caption(markdown(verdict.sentence.removeprefix(f"{verdict.claim} (")[:-2]))
-    st.caption(
-        "Each verdict sets ConSurv against the better of two Cox models, with straight or curved "
-        "(spline) effects. Every patient is predicted by a model that never saw them."
-    )
-    show_notices(study.notices)
+        column.markdown(f":material/{ICONS.get(verdict.finding, 'balance')}: **{verdict.claim}.**")
+        column.caption(markdown(f"{verdict.figures}."))
+    st.caption(VERDICT_HELP)
 
 
 def ask_horizon(study: Study) -> tuple[Scores, str] | None:
@@ -67,17 +64,24 @@ def show_at_horizon(study: Study) -> None:
     st.markdown(markdown(on_average(scores[MAIN], when, study.cohort.reading.endpoint.event_name)))
     measures.show_plots(scores, when, "held-out")
     st.markdown(f"**Measures at {markdown(when)}**, with 95% intervals")
-    measures.show_measures(scores, "held-out measures")
+    measures.show_measures(scores, "held-out measures", when)
 
 
 def show_by_subgroup(study: Study) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     columns = performance.grouping_columns(study.cohort)
-    column = controls.selectbox("Split by", columns, key=f"groups-{study.id}", width=320)
+    column = controls.selectbox(
+        "Split by", columns, key=f"groups-{study.id}", width=320, persist_state="session"
+    )
     with controls:
         chosen = ask_horizon(study)
     method = controls.segmented_control(
-        "Model", list(study.scores), default=MAIN, required=True, key=f"model-{study.id}"
+        "Model",
+        list(study.scores),
+        default=MAIN,
+        required=True,
+        key=f"model-{study.id}",
+        persist_state="session",
     )
     if not (chosen and column):
         return

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from consurv.evaluation.measures import HORIZON_MEASURES
+from consurv.evaluation.measures import HORIZON, HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.notices import Notice
@@ -35,14 +35,16 @@ def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> 
     )
 
 
-def show_measures(columns: Mapping[str, HorizonScores], name: str) -> None:
+def show_measures(columns: Mapping[str, HorizonScores], name: str, when: str = HORIZON) -> None:
     table = score_tables.measure_table(columns)
     table = table.map(lambda cell: score_tables.unbroken(markdown(cell))).rename(columns=markdown)
     table["Measure"] = [
         f"**{measure.plain}** ({measure.name})  \n:small[:gray[{measure.how_to_read}]]"
-        for measure in HORIZON_MEASURES.values()
+        for measure in (one.by(markdown(when)) for one in HORIZON_MEASURES.values())
     ]
     st.table(table, border="horizontal", hide_index=True)
+    if note := score_tables.competing_note(list(columns.values())[-1], when):
+        st.caption(markdown(note))
     download_table(score_tables.measure_numbers(columns), name)
 
 

@@ -8,7 +8,7 @@ from consurv.methods import METHODS
 from consurv.plots.performance import brier_figure, d_calibration_figure, trade_off_figure
 from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown
-from consurv.present.methods import method_table
+from consurv.present.methods import method_table, table_note
 from consurv.study.records import Study
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
@@ -19,6 +19,8 @@ from consurv_dashboard.workspace import session
 def show_comparison(study: Study) -> None:
     comparison = study.comparison
     show_wrapped(method_table(comparison, study.methods), "methods")
+    if note := table_note(comparison, study.cohort.outcome.causes > 1):
+        st.caption(note)
     with st.expander("How to read this table"):
         lines = [f"- **{m.label}.** {m.how_to_read}" for m in COMPARISON_MEASURES.values()]
         lines.append("- Brackets hold 95% intervals. Fit time is for all five folds.")
@@ -58,6 +60,7 @@ def _offer_methods(study: Study) -> None:
             help="NLL is ConSurv without its contrastive term. NLL + NCE and NLL + Rank put "
             "another term in its place. The others are published neural methods.",
             key=f"methods-{study.id}-{len(waiting)}",
+            persist_state="session",
         )
         if st.button("Run the chosen methods", disabled=not chosen, icon=":material/play_arrow:"):
             try:
@@ -79,6 +82,7 @@ def _show_histogram(study: Study) -> None:
         required=True,
         label_visibility="collapsed",
         key=f"histogram-{study.id}",
+        persist_state="session",
     )
     method = study.comparison.method(name)
     if method.ddc.value is None:

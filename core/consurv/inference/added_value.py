@@ -1,0 +1,174 @@
+"""Does it add anything? One method, on the same folds, with and without some columns."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.metadata import version
+
+import pandas as pd
+
+from consurv.cohort.columns import column_names, column_of
+from consurv.cohort.records import Cohort
+from consurv.errors import InputError
+from consurv.evaluation.comparison import Comparison, compare
+from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
+from consurv.evaluation.predictions import Predictions
+from consurv.methods import MAIN
+from consurv.notices import Notice, Summarised
+from consurv.study.progress import OnProgress, Progress
+from consurv.study.records import Study
+from consurv.words import listed, quoted
+
+METHODS = (MAIN, "CoxPH")
+WITHOUT, WITH = "Without", "With"
+_TOPICS = {"c_index": "the ranking of patients", "ibs": "the accuracy of their risks"}
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One method's answer. Its differences are with the added columns minus without them."""
+
+    method: str
+    comparison: Comparison  # of WITHOUT and WITH
+    decision: dict[str, DecisionCurve]  # likewise
+
+
+@dataclass(frozen=True, repr=False)
+class AddedValue(Summarised):
+    """Plain values with no patient rows, fit for JSON and for a report."""
+
+    over: tuple[str, ...]
+    added: tuple[str, ...]
+    created: str  # ISO 8601, UTC
+    gains: tuple[Gain, ...]  # ConSurv's, which is the answer, and then Cox's
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """The same for the same question."""
+        return sha256(json.dumps([self.over, self.added]).encode()).hexdigest()[:16]
+
+    @property
+    def question(self) -> str:
+        added, over = (listed(map(quoted, names), most=6) for names in (self.added, self.over))
+        return f"adding {added} to {over}"
+
+    @property
+    def sentence(self) -> str:
+        """The answer without its figures."""
+        return f"With {MAIN}, {self.question} {effect(self.gains[0])}."
+
+    def summary(self) -> dict[str, str]:
+        return {
+            "Answer": self.sentence,
+            **{
+                f"{gain.method}, {_TOPICS[verdict.measure]}": verdict.figures
+                for gain in self.gains
+                for verdict in gain.comparison.verdicts
+                if verdict.scores
+            },
+        }
+
+
+def effect(gain: Gain) -> str:
+    """What the columns do, as the end of a sentence: "improves the ranking of patients and ..."."""
+    verbs = {
+        "better": "improves",
+        "worse": "worsens",
+        "no clear difference": "makes no clear difference to",
+        "not estimable": "cannot be judged for",
+    }
+    topics = {
+        verb: [_TOPICS[one.measure] for one in gain.comparison.verdicts if one.finding == finding]
+        for finding, verb in verbs.items()
+    }
+    return ", but ".join(
+        f"{verb} {listed(own, 'and' if verb.endswith('s') else 'or')}"
+        for verb, own in topics.items()
+        if own
+    )
+
+
+def chosen_columns(
+    cohort: Cohort, over: Sequence[str], add: Sequence[str] = ()
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Both sets, checked and in the cohort's order. With no `add`, all other predictors are."""
+    known = column_names(cohort)
+    for name in sorted({*over, *add}.difference(known), key=str):
+        if reason := cohort.reading.excluded.get(name):
+            raise InputError(
+                f"Column “{name}” is not kept with the study: {reason.rstrip('.')}. "
+                "To use it, put it back among the predictors and train again."
+            )
+        raise InputError(f"The study has no column “{name}”. It has {listed(known)}.")
+    if not over:
+        raise InputError("Name the reference: an existing score, or the columns that are in use.")
+    if both := [name for name in add if name in over]:
+        raise InputError(f"Column “{both[0]}” is both the reference and added to it. Choose one.")
+    reference = set(over)
+    added = set(add or cohort.predictors.columns) - reference
+    if not added:
+        raise InputError("The reference holds every predictor, so nothing is left to add.")
+    return tuple(n for n in known if n in reference), tuple(n for n in known if n in added)
+
+
+def with_and_without(
+    study: Study,
+    over: Sequence[str],
+    add: Sequence[str] = (),
+    on_progress: OnProgress = lambda progress: None,
+) -> AddedValue:
+    over, added = chosen_columns(study.cohort, over, add)
+    gains = []
+    for index, method in enumerate(METHODS):
+        held_out = {}
+        for step, (side, columns) in enumerate({WITHOUT: over, WITH: over + added}.items()):
+            message = f"Training {method} {side.lower()} the added columns"
+            on_progress(Progress((2 * index + step) / (2 * len(METHODS)), message))
+            held_out[side] = _held_out(study, method, columns)
+        gains.append(gain_of(method, held_out, study.horizon, study.settings.seed))
+    created = datetime.now(UTC).isoformat(timespec="seconds")
+    notices = (*study.notices, *_blank_notices(study.cohort, over, added))
+    return AddedValue(over, added, created, tuple(gains), notices)
+
+
+def gain_of(method: str, held_out: dict[str, Predictions], horizon: float, seed: int = 0) -> Gain:
+    comparison = compare(held_out, horizon, seed, WITH, [WITHOUT], nested=True)
+    decision = {
+        side: decision_curve(own.outcome, own.risk(horizon), horizon)
+        for side, own in held_out.items()
+    }
+    return Gain(method, comparison, decision)
+
+
+def _held_out(study: Study, method: str, columns: Sequence[str]) -> Predictions:
+    from consurv.study.cross_validation import CrossValidation  # imports torch
+
+    cohort, wanted = study.cohort, set(columns)
+    if wanted == set(cohort.predictors.columns) and method in study.methods and _current(study):
+        return study.held_out(method)
+    frame = pd.concat([cohort.predictors, cohort.descriptors], axis=1)
+    chosen = replace(cohort, predictors=frame.loc[:, frame.columns.isin(wanted)])
+    folds = CrossValidation(chosen, study.settings, study.horizon, study.fold)
+    return folds.held_out(folds.run(method, lambda fold, losses: None))
+
+
+def _current(study: Study) -> bool:
+    """Were the study's own models made by the method as it is now?"""
+    return study.versions.get("consurv") == version("consurv")
+
+
+def _blank_notices(cohort: Cohort, over: Sequence[str], added: Sequence[str]) -> list[Notice]:
+    """A side that many patients lack is judged as it can be used, not as good as it could be."""
+    notices = []
+    for names, side in ((over, "the reference"), (added, "what is added")):
+        blank = pd.concat([column_of(cohort, name) for name in names], axis=1).isna().all(axis=1)
+        if blank.mean() >= 0.05:
+            text = (
+                f"{blank.sum():,} of {len(cohort):,} patients have no value for {side}. They stay "
+                "in both models, so it counts for less than it would if everyone had one."
+            )
+            notices.append(Notice("blanks", text, serious=False))
+    return notices
