@@ -4,7 +4,7 @@ import streamlit as st
 
 from consurv.present.escaping import markdown
 from consurv_dashboard.resources import ASSETS
-from consurv_dashboard.widgets import STYLE
+from consurv_dashboard.widgets import SCRIPT, STYLE
 from consurv_dashboard.workspace import library, session
 
 SECTIONS = {
@@ -22,6 +22,8 @@ st.set_page_config(
 )
 st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
 st.html(STYLE)
+st.sidebar.html(SCRIPT, unsafe_allow_javascript=True)
+session.begin_page()
 
 page = st.navigation(
     {

@@ -1,18 +1,24 @@
-"""Figures, tables and errors as every page shows them."""
+"""Choices, uploads, downloads, figures, tables and errors as every page shows them."""
 
 import re
-from collections.abc import Callable, Iterable
+import secrets
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from consurv.errors import InputError
 from consurv.failures import describe
 from consurv.notices import Notice
 from consurv.plots.theme import plot_config
 from consurv.present.escaping import markdown
 from consurv.present.spreadsheets import csv_bytes
+from consurv_dashboard.workspace import memory, session
+from consurv_dashboard.workspace.library import Entry
 
 ROWS_SHOWN = 5_000
 ROW_PIXELS = 35
@@ -22,6 +28,119 @@ STYLE = """<style>
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) {display: none}
 [data-testid="stMainBlockContainer"] {max-width: 78rem; padding: 3.5rem 3rem 4rem}
 </style>"""
+# Streamlit checks a download by fetching it and never reads the body. Each large one then holds
+# one of the browser's six connections for good, so have it ask for the headers alone.
+SCRIPT = """<script>
+if (!window.plainFetch) {
+    window.plainFetch = window.fetch.bind(window);
+    window.fetch = (url, options) =>
+        plainFetch(url, options ?? (String(url).includes("/media/") ? {method: "HEAD"} : {}));
+}
+</script>"""
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    data: bytes = field(repr=False)
+
+
+def bound(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and report a change. It holds nothing itself."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def kept(
+    name: str,
+    default: Any,
+    *,
+    among: Container[Any] | None = None,
+    on_change: Callable[[], object] | None = None,
+    per_study: bool = True,
+) -> dict[str, Any]:
+    """Arguments that keep a widget's choice in `memory`: `st.radio(label, options, **kept(...))`.
+
+    A choice that is no longer `among` the options gives way to the default, or leaves its list.
+    """
+    value = memory.recall(name, default, per_study=per_study)
+    if among is not None and isinstance(value, list):
+        value = [one for one in value if one in among]
+    elif among is not None and value is not None and value not in among:
+        value = default
+
+    def change(chosen: Any) -> None:
+        memory.remember(name, chosen, per_study=per_study)
+        if on_change:
+            on_change()
+
+    return bound(f"{name}--{memory.scope(per_study)}", value, change)
+
+
+def upload_box(label: str, key: str, take: Callable[[Upload], object], **options: Any) -> None:
+    """A box that hands each file to `take` and is then empty again."""
+    turn = st.session_state.get(f"{key}.turn", 0)
+
+    def hand_over() -> None:
+        if file := st.session_state[f"{key}-{turn}"]:
+            st.session_state[f"{key}.turn"] = turn + 1
+            take(Upload(file.name, file.getvalue()))
+            if context := get_script_run_ctx():  # or its copy would last as long as the tab
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=hand_over, **options)
+
+
+def kept_upload(label: str, name: str, *, per_study: bool = True, **options: Any) -> Upload | None:
+    """An upload box whose last file stays in `memory` until it is replaced or discarded."""
+
+    def keep(file: Upload | None) -> None:
+        memory.remember(name, file, per_study=per_study)
+
+    upload_box(label, name, keep, **options)
+    if file := memory.recall(name, per_study=per_study):
+        show_file(f"**{markdown(file.name)}**", name, lambda: keep(None))
+    return file
+
+
+def show_file(caption: str, key: str, discard: Callable[[], object]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(caption, width="content")
+        st.button(
+            "Discard",
+            key=f"{key}-discard",
+            on_click=discard,
+            type="tertiary",
+            icon=":material/close:",
+        )
+
+
+def download(
+    label: str,
+    make: Callable[[], bytes | str],
+    name: str,
+    suffix: str,
+    *,
+    entry: Entry | None = None,
+    **options: Any,
+) -> None:
+    """A button that saves what `make` returns at the click, as `name` + `suffix`, such as ".csv".
+
+    It works only while the visitor may see `entry`, by default the study that the page shows.
+    `make` runs outside the page, so it cannot use Streamlit. `options` go to the button.
+    """
+    allowed = session.permit(entry)
+
+    def data() -> bytes | str:
+        if not allowed():
+            raise InputError("This study is no longer open to you.")
+        return make()
+
+    # Streamlit would take two large files of one type, name and length for the same file.
+    kind = f"application/octet-stream; version={secrets.token_hex(16)}"
+    usual = {"key": f"download-{name}{suffix}", "on_click": "ignore", "icon": ":material/download:"}
+    st.download_button(label, data, file_name(name, suffix), kind, **usual | options)
 
 
 def file_name(name: str, suffix: str = "") -> str:
@@ -35,6 +154,7 @@ def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
     `options` go to `st.plotly_chart` (`on_select`, `selection_mode`, `key`, `alt`), whose result is
     returned. The key is `name` unless one is given.
     """
+    session.check_permit()
     config = plot_config(file_name(name)) | options.pop("config", {})
     if "on_select" not in options:
         config.setdefault("modeBarButtonsToRemove", ["select2d", "lasso2d"])
@@ -68,16 +188,8 @@ def show_table(
 def download_table(
     frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV"
 ) -> None:
-    st.download_button(
-        label,
-        lambda: csv_bytes(frame() if callable(frame) else frame),
-        file_name(name, ".csv"),
-        "text/csv",
-        key=f"download-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    make = frame if callable(frame) else lambda: frame
+    download(label, lambda: csv_bytes(make()), name, ".csv", type="tertiary")
 
 
 def show_error(error: BaseException | str) -> None:

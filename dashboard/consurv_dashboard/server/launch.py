@@ -7,6 +7,7 @@ import os
 import secrets
 import socket
 import threading
+import time
 import tomllib
 import warnings
 import webbrowser
@@ -16,6 +17,7 @@ from urllib.parse import urlencode, urlsplit
 
 import click
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 
 from consurv.errors import InputError
@@ -23,7 +25,7 @@ from consurv.failures import locate
 from consurv_dashboard.resources import CONFIG, PACKAGE
 from consurv_dashboard.server.guard import Guard, Policy, is_loopback
 from consurv_dashboard.widgets import show_error
-from consurv_dashboard.workspace import library, session, visitors
+from consurv_dashboard.workspace import library, memory, session, visitors
 
 PORTS = range(8501, 8601)
 SHORTEST_SECRET = 16
@@ -43,6 +45,7 @@ def serve(
     library.sweep()
     key = visitors.owner_key()
     _keep_values_out_of_logs()
+    MultiPartParser.spool_max_size = 0  # no limit: Starlette would put larger uploads on the disk
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     local = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
@@ -59,7 +62,8 @@ def serve(
         if not no_browser:
             policy.tickets.add(ticket := secrets.token_urlsafe(32))
             threading.Thread(target=webbrowser.open, args=(url(ticket),), daemon=True).start()
-        threading.Thread(target=_warm_up, daemon=True).start()
+        for chore in (_warm_up, _forget_old):
+            threading.Thread(target=chore, daemon=True).start()
         try:
             yield
         finally:
@@ -119,6 +123,12 @@ def _warm_up() -> None:
     session.QUEUE.stand_by()
     session.STUDY_WANTED.wait()
     session.import_models()
+
+
+def _forget_old() -> None:
+    while True:
+        time.sleep(60)
+        memory.forget_old()
 
 
 def _show_fault(error: Exception) -> bool:

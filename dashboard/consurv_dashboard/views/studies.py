@@ -7,7 +7,7 @@ import streamlit as st
 from consurv.present.escaping import markdown
 from consurv.study.store import load_study
 from consurv_dashboard.views.parts.progress import offer_cancel, offer_restart
-from consurv_dashboard.widgets import file_name, show_error
+from consurv_dashboard.widgets import download, show_error
 from consurv_dashboard.workspace import library, session
 from consurv_dashboard.workspace.library import Entry
 from consurv_dashboard.workspace.listing import overview
@@ -74,14 +74,14 @@ def offer_model(entry: Entry) -> None:
 
         return model_bytes(load_study(entry.study_folder).model())
 
-    st.download_button(
+    download(
         "Model file",
         model,
-        file_name(entry.name, ".consurv"),
+        entry.name,
+        ".consurv",
+        entry=entry,
         key=f"model-{entry.id}",
         help="The model without any patient's row, for `consurv predict` on another computer.",
-        on_click="ignore",
-        icon=":material/download:",
     )
 
 

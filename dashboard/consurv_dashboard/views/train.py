@@ -17,7 +17,7 @@ from consurv.present.training import headline_figures, training_plan
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.records import Settings, Study
 from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
-from consurv_dashboard.widgets import show_error, show_figure, show_notices
+from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
 from consurv_dashboard.workspace.library import LONGEST_NAME, Entry
 
@@ -52,42 +52,38 @@ NEXT_PAGES = {
 def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settings]:
     """The study's name and settings. Typed values are checked on Train, and stay on the page."""
 
-    def keep(field: str) -> dict[str, Any]:
-        return {"key": f"{field}-{key}", "persist_state": "session"}
+    def keep(field: str, default: object) -> dict[str, Any]:
+        return kept(f"train-{key}-{field}", default, per_study=False)
 
     unit = cohort.reading.endpoint.unit
     with st.expander("Advanced settings"):
         left, middle, right = st.columns([2, 1, 1])
         usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
         name = left.text_input(
-            "Name of the study",
-            placeholder=usual,
-            max_chars=LONGEST_NAME,
-            **keep("name"),
+            "Name of the study", placeholder=usual, max_chars=LONGEST_NAME, **keep("name", "")
         )
         horizon = middle.number_input(
             markdown(f"Horizon ({unit or 'in the unit of the file'})"),
-            value=start.horizon and float(start.horizon),
+            value=None,
             placeholder=f"{study_horizon(cohort, Settings()):.10g}",
             step=1.0,
             format="%g",
             help="The time at which risks are given and performance is measured. Left empty, it "
             "is a round time that the follow-up supports.",
-            **keep("horizon"),
+            **keep("horizon", start.horizon and float(start.horizon)),
         )
         seed = right.number_input(
-            "Seed", 0, 2**32 - 1, start.seed, help="A seed repeats a result.", **keep("seed")
+            "Seed", 0, 2**32 - 1, help="A seed repeats a result.", **keep("seed", start.seed)
         )
         method = {
             field: column.number_input(
                 label,
                 float(RANGES[field][0]),
                 float(RANGES[field][1]),
-                float(getattr(start, field)),
                 step=0.05,
                 format="%g",
                 help=meaning,
-                **keep(field),
+                **keep(field, float(getattr(start, field))),
             )
             for column, (field, (label, meaning)) in zip(
                 st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
@@ -96,11 +92,10 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
         donor = st.radio(
             "Swap in the values of",
             list(DONORS),
-            list(DONORS).index(start.donor),
             format_func=DONORS.__getitem__,
             horizontal=True,
             help="The paper swaps a share of 0.3 from random patients.",
-            **keep("donor"),
+            **keep("donor", start.donor),
         )
     return name.strip() or usual, Settings(horizon, seed, donor=donor, **method)  # type: ignore[arg-type]
 

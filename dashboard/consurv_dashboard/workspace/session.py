@@ -3,7 +3,7 @@
 import contextlib
 import importlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
@@ -16,7 +16,7 @@ from consurv.present.escaping import markdown
 from consurv.study import store
 from consurv.study.records import Settings, Study
 from consurv.words import counted, duration
-from consurv_dashboard.workspace import library, visitors
+from consurv_dashboard.workspace import library, memory, visitors
 from consurv_dashboard.workspace.jobs import Job, Queue, Task
 from consurv_dashboard.workspace.library import Entry
 
@@ -50,7 +50,26 @@ def current() -> Entry | None:
     if not st.session_state.get(_ENTRY):
         st.session_state[_ENTRY] = visitor().last_opened()
     entry = library.get(st.session_state[_ENTRY])
-    return entry if entry and visitor().sees(entry) else None
+    entry = entry if entry and visitor().sees(entry) else None
+    memory.enter(visitor().id, entry.id + entry.study_id if entry else "")
+    return entry
+
+
+def begin_page() -> None:
+    """A whole page is about to be drawn, and shows no study until it loads one."""
+    st.session_state.pop(_KEY, None)
+
+
+def permit(entry: Entry | None = None) -> Callable[[], bool]:
+    """Tells, later and in any thread, whether this visitor still sees `entry` or the page's study."""
+    who, wanted = visitor(), entry.id if entry else st.session_state.get(_KEY, "").split(":")[0]
+    return lambda: not wanted or bool((now := library.get(wanted)) and who.sees(now))
+
+
+def check_permit() -> None:
+    """A part of a page runs again by itself, with the study that it was first given."""
+    if not permit()():
+        st.rerun()
 
 
 def choose(entry: Entry, *, by_link: bool = False) -> None:
@@ -102,6 +121,7 @@ def delete(entry: Entry, *, with_folder: bool = False) -> None:
     """Stop its job, and remove it from the disk, the server's caches and this tab."""
     QUEUE.cancel(entry)
     library.remove(entry, with_folder=with_folder)
+    memory.forget_study(entry.id)
     st.cache_data.clear()
     st.cache_resource.clear()
     if st.session_state.get(_ENTRY) == entry.id:
@@ -132,6 +152,7 @@ def study_key() -> str:
 
     It is not read from the disk again: a job may have added to the study since.
     """
+    check_permit()
     return st.session_state[_KEY]
 
 

@@ -13,7 +13,7 @@ from consurv.present.escaping import markdown
 from consurv.questions import Question
 from consurv.words import counted
 from consurv_dashboard.examples import EXAMPLES, Example
-from consurv_dashboard.widgets import show_error
+from consurv_dashboard.widgets import bound, show_error
 
 T = TypeVar("T")
 
@@ -53,10 +53,7 @@ class Draft:
 
     def bound(self, name: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
         """Arguments that make a widget show `value` and report a change."""
-        key = f"{self.prefix}-{name}"
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
-        return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+        return bound(f"{self.prefix}-{name}", value, on_change)
 
 
 def choose_file(prefix: str, label: str = "Your cohort", examples: bool = True) -> Draft | None:
