@@ -51,17 +51,10 @@ def test_the_answer_is_read_back_and_the_choices_are_complete():
     table = table_of(with_status([2, 1, 2, 2, 1]))
     cohort = build_cohort(table, Choices(event_values=("2.0",), unit="Day"))
     assert (
-        read_back(cohort) == "3 of 5 patients had the event (status = 2); median survival 40 days."
+        read_back(cohort) == "3 of 5 patients had the event (status = 2; timed by time); median survival 40 days."
     )
     assert cohort.notices == ()
     assert build_cohort(table, cohort.reading.choices).reading == cohort.reading
-
-
-def test_other_events_are_censored_and_said_to_be():
-    cohort = read(with_status(["alive", "transplant", "dead", "lost"]), event_values=("Dead",))
-    assert list(cohort.other_event) == [False, True, False, False]
-    assert not cohort.reading.endpoint.all_cause_death
-    assert '"transplant"' in cohort.notices[0].text
 
 
 def test_missing_and_negative_leave_and_zero_stays():
@@ -127,7 +120,7 @@ def test_several_endpoints_are_asked_and_never_crossed():
 def test_a_duration_that_only_one_group_has_is_not_enough():
     text = "died_on,seen_days,status\n" + "5,,1\n" * 3 + ",9,0\n" * 3
     asks("event_time", text, time="seen_days")
-    assert asks("time", text, time="died_on") == [("seen_days", None)]
+    assert list(read(text, time="died_on").outcome.time) == [5] * 3 + [9] * 3
     assert (
         list(read(text, time="seen_days", event_time="died_on").outcome.time) == [5] * 3 + [9] * 3
     )
@@ -234,4 +227,4 @@ def test_one_of_several_events_goes_by_its_own_label():
     outcome = build_cohort(table, Choices(event_values=("Died of Disease",))).reading.endpoint
     assert outcome.event_name == "death from disease" and not outcome.all_cause_death
     outcome = read(with_status(["none", "Transplant", "Death"]), event_values=("Transplant",))
-    assert outcome.reading.endpoint.event_name == "“Transplant”"
+    assert outcome.reading.endpoint.event_name == "transplant"

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from consurv.cohort.build import build_cohort
+from consurv.cohort.filters import condition_of, parse_condition
 from consurv.cohort.numerals import number_text
-from consurv.cohort.records import Choices, Cohort, keyword_of
+from consurv.cohort.records import Choices, Cohort, Condition, keyword_of
 from consurv.cohort.table import Table, as_table
 from consurv.errors import InputError
 from consurv.words import quoted
@@ -40,6 +41,8 @@ def choices_of(base: Choices | None = None, /, **options: Any) -> Choices:
         field = known[keyword]
         if value is None:
             continue
+        if field.name in given or (field.default != () and pd.api.types.is_list_like(value)):
+            raise InputError(f"The option {quoted(keyword)} is given twice. Keep the one you mean.")
         if field.name == "where":
             given["where"] = _conditions(value)
         elif field.default == ():
@@ -57,12 +60,13 @@ def _text(value: Any) -> str:
     return number_text(value) if isinstance(value, float) else str(value)
 
 
-def _conditions(where: Any) -> tuple[tuple[str, str], ...]:
-    """From "column=value", a list of those or of pairs, or a mapping of columns to values."""
+def _conditions(where: Any) -> tuple[Condition, ...]:
+    """From "age>=70", a list of those or of tuples, or a mapping of columns to values."""
     if isinstance(where, Mapping):
         where = [(column, one) for column, values in where.items() for one in _several(values)]
-    pairs = [one.split("=", 1) if isinstance(one, str) else one for one in _several(where)]
-    for pair in pairs:
-        if len(pair) != 2:
-            raise InputError(f"Write the filter {quoted(str(pair[0]))} as COLUMN=VALUE.")
-    return tuple((str(column).strip(), _text(value).strip()) for column, value in pairs)
+    return tuple(
+        parse_condition(one)
+        if isinstance(one, str)
+        else condition_of(str(one[0]), one[1] if len(one) == 3 else "=", _text(one[-1]))
+        for one in _several(where)
+    )

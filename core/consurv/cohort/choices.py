@@ -1,14 +1,16 @@
 """Checking the user's choices against a table: its columns, and the values in them."""
 
 import difflib
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 
-from consurv.cohort.names import key
+from consurv.cohort import dates
+from consurv.cohort.labels import code_and_label
+from consurv.cohort.names import key, names_identifier, role
 from consurv.cohort.numerals import as_text, level_numbers
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
@@ -16,8 +18,9 @@ from consurv.errors import InputError
 from consurv.questions import Answer
 from consurv.words import listed, quoted
 
-OUTCOME_FIELDS = ("time", "event", "event_time", "start", "end", "event_date")
-_CODED = re.compile(r"(\d+)\s*[:=]\s*(.+)")  # cBioPortal's "1:DECEASED"
+OUTCOME_FIELDS = ("time", "event", "event_time", "start", "end", "event_date", "competing_event", "competing_time")
+_COLUMN_LISTS = ("exclude", "include", "categories", "only", "keep_codes")
+_SEARCHED_AT_EACH_END = 150
 
 
 def outcome_columns(choices: Choices) -> list[str]:
@@ -33,36 +36,43 @@ def same_column(name: str, columns: pd.Index) -> str | None:
     return alike[0] if len(alike) == 1 and key(name) else None
 
 
-def with_file_names(table: Table, choices: Choices) -> Choices:
-    """The choices with each column named as the table names it. An unknown one is refused."""
-    columns = table.frame.columns
-
-    def find(name: str) -> str:
-        if found := same_column(name, columns):
-            return found
-        close = difflib.get_close_matches(name, columns[:2000], n=3)
-        hint = (
-            f"Did you mean {listed(map(quoted, close), 'or')}?"
-            if close
-            else f"Its columns are {listed(map(quoted, columns))}."
-        )
-        raise InputError(f"The file has no column {quoted(name)}. {hint}")
-
-    named = {f: find(n) if (n := getattr(choices, f)) else None for f in (*OUTCOME_FIELDS, "id")}
-    return replace(
-        choices,
-        **named,  # type: ignore[arg-type]
-        where=tuple((find(column), value) for column, value in choices.where),
-        exclude=tuple(map(find, choices.exclude)),
-        include=tuple(map(find, choices.include)),
-        categories=tuple(map(find, choices.categories)),
+def column_named(name: str, columns: pd.Index) -> str:
+    """`name` as the table writes it. An unknown one is refused."""
+    if found := same_column(name, columns):
+        return found
+    close = difflib.get_close_matches(name, columns[:2000], n=3)
+    hint = (
+        f"Did you mean {listed(map(quoted, close), 'or')}?"
+        if close
+        else f"Its columns are {listed(map(quoted, columns))}."
     )
+    raise InputError(f"The file has no column {quoted(name)}. {hint}")
 
 
-def code_and_label(level: str, codes: dict[str, str]) -> tuple[str | None, str]:
-    """A level's code, where it has one apart from its label, and that label."""
-    coded = _CODED.fullmatch(level)
-    return (coded[1], coded[2]) if coded else (codes.get(level), level)
+def with_file_names(table: Table, choices: Choices) -> Choices:
+    """The choices with each column, but for the filters', named as the table names it."""
+    columns = table.frame.columns
+    named: dict[str, Any] = {}
+    for field in (*OUTCOME_FIELDS, "id", "group", "entry"):
+        named[field] = column_named(name, columns) if (name := getattr(choices, field)) else None
+    for field in _COLUMN_LISTS:
+        named[field] = tuple(column_named(name, columns) for name in getattr(choices, field))
+    return replace(choices, **named)
+
+
+def searched(frame: pd.DataFrame) -> list[str]:
+    """Where to look for identifiers and endpoints: a wide matrix has them at its ends, or named."""
+    names, edge = list(frame.columns), _SEARCHED_AT_EACH_END
+    if len(names) <= 2 * edge:
+        return names
+    named = [name for name in names[edge:-edge] if role(name) or names_identifier(name)]
+    return [*names[:edge], *named[:edge], *names[-edge:]]
+
+
+def typed_day(text: str, order: str | None, place: str) -> float:
+    """A date that the user gave, in days. `place` says where, for a refusal."""
+    order = dates.date_order(pd.DataFrame({place: pd.Categorical([text])}), [place], order)
+    return dates.day_number(text, order, place)
 
 
 def levels_meant(value: str, levels: Iterable[str], codes: dict[str, str]) -> list[str]:
@@ -87,19 +97,7 @@ def value_counts(column: pd.Series) -> list[Answer]:
     return [Answer(str(level), int(count)) for level, count in counts.items()]
 
 
-def rows_chosen(table: Table, where: Iterable[tuple[str, str]]) -> np.ndarray:
-    """Which rows meet the conditions. Several values for one column are alternatives."""
-    met: dict[str, np.ndarray] = {}
-    for name, value in where:
-        text = as_text(table.frame[name])
-        levels = levels_meant(value, text.cat.categories, table.codes.get(name, {}))
-        if not levels:
-            raise InputError(
-                f"No row has {quoted(value)} in column {quoted(name)}. "
-                f"Its values are {listed(map(str, value_counts(text))) or 'all blank'}."
-            )
-        met[name] = met.get(name, False) | text.isin(levels).to_numpy()
-    chosen = np.all([np.ones(len(table.frame), bool), *met.values()], axis=0)
-    if not chosen.any():
-        raise InputError("No row meets all the conditions at once. Remove one of them.")
-    return chosen
+def rows_chosen(table: Table, where: Any) -> Any:
+    from consurv.cohort import filters
+
+    return filters.rows_chosen(table, where)

@@ -7,9 +7,8 @@ durations, while "ER Status", "age_years" and the gene "OS9" are nothing.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
-from consurv.cohort.records import Choices
 
 # Endpoint -> the words that name it. The more particular come first.
 _ENDPOINT_WORDS = {
@@ -46,6 +45,16 @@ _WORDS = {
 _WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
 _INITIALLED = re.compile(r"[a-z](time|stat)")  # R's "rtime", "pstat": one endpoint of several
 _OPPOSITE = re.compile(r"alive|living|surviv(ed|or)|cens(or|$|_)|cnsr|^surv(ival)?$|free$|lost")
+_GENERAL = ("time", "unit", "length", "status", "flag", "filler")
+# Words that leave an event's name as plain as it was: "died_of_cancer", "had_event", "status2".
+_QUALIFIER = re.compile(
+    r"(?:^|_)(?:ha[sd]|any|all|cause|from|cancer|disease|cvd?|cardiac|primary|binary|bin|final)(?=_|$)"
+    r"|\d+_?(?:d|days?|m|mo|months?|y|yrs?|years?)?(?=_|$)"
+)
+_OTHER_EVENTS = re.compile(r"fail(ed|ure)?|events|metastasis|transplant(ed)?|competing(_\w+)?")
+_DEATH_ABROAD = {"muerte", "muerto", "fallecido", "fallecimiento", "exitus", "obito", "óbito"}
+_DEATH_ABROAD |= {"morte", "morto", "decesso", "deces", "décès", "decede", "décédé", "tod", "zgon"}
+_DEATH_ABROAD |= {"verstorben", "gestorben", "overleden", "død", "död", "смерть", "死亡"}
 _EVENT_NAMES = {"recurrence (as the file defines it)": "the event"}
 
 _PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|donor|individual"
@@ -73,8 +82,10 @@ _EARLIER = re.compile(
     r"|expected|ligand|programmed|cell|signature|box|os_9|5_?fu|before|enrol\w*|entry)(_|$)"
 )
 _ENTRY = re.compile(
-    r"(t_?|time_?|age_?(at_)?)?(start|entry|enter)(_?(time|age|days?))?|t0|time[01]"
+    r"(t_?|time_?|age_?(at_)?)?(start|entry|enter|entrada|entree|eintritt|ingresso|trunc\w*)"
+    r"(_?(time|age|days?|weeks?|months?|years?))?|t0|time[01]"
 )
+_AGE = re.compile(r"(^|_)(age(at\w+|in|out|exit|entry|death|last|\d+)?|edad|idade|alter|leeftijd|âge|età)(_|$)")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
@@ -125,21 +136,63 @@ def names_one_of_several(name: str) -> bool:
     return bool(_INITIALLED.fullmatch(key(name).replace("_", "")))
 
 
-def names_the_opposite(name: str) -> bool:
-    """Whether 1 or "yes" in a status of this name may well mean that there was no event."""
-    return bool(_OPPOSITE.search(key(name)))
+def names_an_event(name: str) -> bool:
+    """Whether 1 or "yes" under this name surely means that an event happened."""
+    bare = _bare(name)
+    if _OPPOSITE.search(key(name)):
+        return False
+    own = role(_QUALIFIER.sub("_", bare))
+    return bool(own and own.kind == "status") or bool(_OTHER_EVENTS.fullmatch(bare))
+
+
+def _bare(name: str) -> str:
+    """The name's key without a coding such as "(1=yes)"."""
+    return key(re.sub(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", "", name.lower()) if "(" in name or "[" in name else name)
+
+
+def endpoint_of(name: str) -> str | None:
+    """The endpoint that a time, a status or a date is named for."""
+    found = role(_bare(name).replace("date", ""))
+    return found.endpoint if found else None
+
+
+def names_death(name: str) -> bool:
+    """Whether the column is named for death from any cause, in English or a common language."""
+    if _OPPOSITE.search(key(name)):
+        return False
+    words = set(key(name).split("_"))
+    foreign = bool(words & _DEATH_ABROAD) and len(words) <= 3 and not _EARLIER.search(key(name))
+    return endpoint_of(name) == "death" or foreign
+
+
+def _stem(name: str) -> set[str]:
+    """The words of a name that say which endpoint it is of: "surv" in "surv_months"."""
+    own = key(name)
+    if found := _INITIALLED.fullmatch(own.replace("_", "")):
+        return {found[0][0]}
+    words = _WORD.findall(own.replace("_", "")) if role(name) else own.split("_")
+    return {word[:4] for word in words if _WORDS.get(word, ("",))[0] not in _GENERAL}
+
+
+def belong_together(time: str, status: str) -> bool:
+    """Whether two names speak of the same endpoint: "OS_MONTHS" and "dead", "rtime" and "recur"."""
+    ends = endpoint_of(time), endpoint_of(status)
+    if all(ends):
+        return ends[0] == ends[1]
+    own, other = _stem(time), _stem(status)
+    if names_one_of_several(time):
+        return own == {word[0] for word in other}
+    return bool(own and other) and (own <= other or other <= own)
+
+
+def plain_pair(time: str, status: str) -> bool:
+    """Whether the names are as bare as "time" and "status"."""
+    return not (_stem(time) or _stem(status))
 
 
 def event_name_of(endpoint: str) -> str:
     """The event of an endpoint as a noun. Files differ on whether relapse-free counts deaths."""
     return _EVENT_NAMES.get(endpoint, endpoint)
-
-
-def event_named_by(label: str) -> str | None:
-    """A status value as a noun: "Died of Disease" is "death from disease". None for a code."""
-    if cause := re.fullmatch(r"(?:died|dead|death) (?:of|from) (.+)", label, re.IGNORECASE):
-        return f"death from {cause[1].lower() if cause[1].istitle() else cause[1]}"
-    return f"“{label}”" if label[:1].isalpha() else None
 
 
 def unit_in(name: str) -> str | None:
@@ -151,12 +204,10 @@ def unit_in(name: str) -> str | None:
     return units.pop() if len(units) == 1 else None
 
 
-def unit_chosen(choices: Choices) -> str | None:
+def unit_meant(word: str | None) -> str | None:
     """The user's unit in its usual spelling: "Month" and "m" are "months"."""
-    if not choices.unit:
-        return None
     initials = {unit[0]: unit for unit in _UNIT_WORDS}
-    return unit_in(choices.unit) or initials.get(choices.unit.lower(), choices.unit)
+    return (unit_in(word) or initials.get(word.lower(), word)) if word else None
 
 
 def patient_id_rank(name: str) -> int | None:
@@ -175,6 +226,14 @@ def names_follow_up(name: str) -> bool:
     return bool(_LATER.search(key(name))) and not _EARLIER.search(key(name))
 
 
+def names_age(name: str) -> bool:
+    return bool(_AGE.search(key(name)))
+
+
 def names_entry(name: str) -> bool:
     """Whether the name is that of the time at which a row's follow-up begins."""
     return bool(_ENTRY.fullmatch(key(name)))
+
+
+def unit_chosen(choices: Any) -> str | None:
+    return unit_meant(choices.unit)

@@ -28,14 +28,19 @@ def command(file: Path, choices: "Choices", as_json: bool) -> None:
 
 
 def _summary(cohort: "Cohort") -> dict[str, Any]:
+    from consurv.cohort.origin import from_origin
     from consurv.observed import median_follow_up, observed_risk
     from consurv.present.cohort import as_options, notices, read_back
 
-    reading = cohort.reading
+    reading, origin = cohort.reading, from_origin(cohort)
+    delayed = {"median_from_origin": origin and origin.curve.median}
     return {
         "rows": reading.rows,
         "patients": len(cohort),
         "events": cohort.outcome.events,
+        "competing_events": int(cohort.outcome.competing.sum()),
+        "groups": None if cohort.group is None else int(cohort.group.max()) + 1,
+        **(delayed if reading.endpoint.entry else {}),
         "median": observed_risk(cohort.outcome).median,
         "median_follow_up": median_follow_up(cohort.outcome),
         "unit": reading.endpoint.unit,
@@ -43,23 +48,25 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
         "outcome": asdict(reading.endpoint),
         "predictors": [predictor.name for predictor in reading.predictors],
         "categories": {p.name: p.levels for p in reading.predictors if p.kind == "category"},
+        "blanks": cohort.predictors.isna().sum().to_dict(),
         "excluded": reading.excluded,
         "left_out": {step.reason: step.rows for step in reading.flow},
+        "counted": {step.reason: step.rows for step in reading.counted},
         "notes": reading.notes,
-        "warnings": [notice.text for notice in notices(cohort)],
+        "warnings": [notice.text for notice in notices(cohort) if notice.serious],
         "options": as_options(reading.choices),
     }
 
 
 def _account(cohort: "Cohort") -> str:
-    from consurv.present.cohort import notices, patient_flow, read_back
+    from consurv.present.cohort import notices, origin_in_words, patient_flow, read_back
     from consurv.words import listed
 
     reading = cohort.reading
     by_reason: dict[str, list[str]] = {}
     for name, reason in reading.excluded.items():
         by_reason.setdefault(reason, []).append(name)
-    lines = [read_back(cohort), reading.endpoint.definition, ""]
+    lines = [read_back(cohort), reading.endpoint.definition, *filter(None, [origin_in_words(cohort)]), ""]
     lines += [f"{rows:>9,}  {step}" for step, rows in patient_flow(reading).to_numpy()]
     used = listed((predictor.name for predictor in reading.predictors), most=_MOST_LISTED)
     lines += ["", f"Predictors ({len(reading.predictors):,}): {used or 'none'}"]

@@ -6,25 +6,40 @@ from typing import Any
 
 import click
 
-# Field of `Choices`, option, placeholder, whether it repeats, help.
+# Option, placeholder (a flag has none), whether it repeats, help.
 _OPTIONS = (
-    ("time", "--time", "COL", False, "Column with the time to the event or last follow-up."),
-    ("event", "--event", "COL", False, "Column with the status at that time."),
-    ("event_values", "--event-value", "V", True, "Status code or label that means the event."),
-    ("event_time", "--event-time", "COL", False, "A second duration that holds for events."),
-    ("start", "--start", "COL", False, "Column with the date on which follow-up starts."),
-    ("end", "--end", "COL", False, "Column with the date of the event or last follow-up."),
-    ("event_date", "--event-date", "COL", False, "Date of the event; none means censored."),
-    ("cutoff", "--cutoff", "DATE", False, "Date on which follow-up closed, as 2024-12-31."),
-    ("id", "--id", "COL", False, "Column that identifies the patient."),
-    ("where", "--where", "COL=V", True, "Keep only the rows with this value."),
-    ("exclude", "--exclude", "COL", True, "Leave this column out of the predictors."),
-    ("include", "--include", "COL", True, "Put back a column that is left out by default."),
-    ("categories", "--category", "COL", True, "Read this column's numbers as categories."),
-    ("unit", "--unit", "U", False, "Unit of the time: days, weeks, months, years, ..."),
-    ("sheet", "--sheet", "NAME", False, "Sheet of a workbook or table of an R file."),
-    ("date_order", "--date-order", None, False, "How to read a date such as 01/02/2024."),
-    ("event_name", "--event-name", "TEXT", False, 'The event as a noun, such as "relapse".'),
+    ("--time", "COL", False, "Column with the time to the event or last follow-up."),
+    ("--event", "COL", False, "Column with the status at that time."),
+    ("--event-value", "V", True, "Status code or label that means the event."),
+    ("--competing-value", "V", True, "Status that rules out the event, such as another death."),
+    ("--censored-value", "V", True, "Status that means only that follow-up ended."),
+    ("--event-time", "COL", False, "A second duration that holds for events."),
+    ("--start", "COL", False, "Column with the date on which follow-up starts."),
+    ("--end", "COL", False, "Column with the date of the event or last follow-up."),
+    ("--event-date", "COL", False, "Date of the event; none means censored."),
+    ("--cutoff", "DATE", False, "Date on which follow-up closed, as 2024-12-31."),
+    ("--paired", None, False, "The time and status belong together, whatever they look like."),
+    ("--competing-event", "COL", False, "Column with a competing event's own status."),
+    ("--competing-event-value", "V", True, "Its value that means the competing event."),
+    ("--competing-time", "COL", False, "Column with a competing event's own time or date."),
+    ("--join", None, False, "Count the competing event as the event: recurrence or death."),
+    ("--no-competing", None, False, "Leave patients censored whom another column shows dead."),
+    ("--entry", "COL", False, "When observation began, on the scale of the time."),
+    ("--no-entry", None, False, "Everyone was observed from time zero."),
+    ("--id", "COL", False, "Column that identifies the patient."),
+    ("--no-id", None, False, "Take every row as a separate patient."),
+    ("--group", "COL", False, "Patients who share a value here stay in one fold."),
+    ("--where", "FILTER", True, "Keep rows by =, !=, <, <=, > or >=, as in 'age>=70'."),
+    ("--only", "COL", True, "Keep this predictor, and none that is not named."),
+    ("--exclude", "COL", True, "Leave this column out of the predictors."),
+    ("--include", "COL", True, "Put back a column that is left out by default."),
+    ("--category", "COL", True, "Read this column's numbers as categories."),
+    ("--keep-codes", "COL", True, "Read 999 or -9 in this column as a number, not as blank."),
+    ("--unit", "U", False, "Unit of the time: days, weeks, months, years, ..."),
+    ("--sheet", "NAME", False, "Sheet of a workbook or table of an R file."),
+    ("--date-order", "[day-first|month-first]", False, "How to read a date such as 01/02/2024."),
+    ("--event-name", "TEXT", False, 'The event as a noun, such as "relapse".'),
+    ("--competing-name", "TEXT", False, 'The competing event as a noun, such as "transplant".'),
 )
 
 
@@ -32,21 +47,20 @@ def outcome_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options to a command, which receives them as one argument, `choices`."""
 
     @functools.wraps(command)
-    def with_choices(*args: Any, no_id: bool, **options: Any) -> Any:
+    def with_choices(*args: Any, **options: Any) -> Any:
         from consurv.api.cohorts import choices_of
 
-        given = {field: options.pop(field) for field, *_ in _OPTIONS}
-        return command(*args, choices=choices_of(no_id=no_id, **given), **options)
+        keywords = [option[2:].replace("-", "_") for option, *_ in _OPTIONS]
+        choices = choices_of(**{keyword: options.pop(keyword) for keyword in keywords})
+        return command(*args, choices=choices, **options)
 
-    no_id_help = "Take every row as a separate patient, whatever looks like an identifier."
-    decorated = click.option("--no-id", is_flag=True, help=no_id_help)(with_choices)
-    for field, option, placeholder, repeats, text in reversed(_OPTIONS):
+    decorated = with_choices
+    for option, placeholder, repeats, text in reversed(_OPTIONS):
         decorated = click.option(
             option,
-            field,
             metavar=placeholder,
+            is_flag=placeholder is None,
             multiple=repeats,
-            type=click.Choice(["day-first", "month-first"]) if field == "date_order" else str,
             help=f"{text} Repeatable." if repeats else text,
         )(decorated)
     return decorated

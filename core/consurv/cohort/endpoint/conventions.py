@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from consurv.cohort.names import key
+from consurv.cohort.numerals import as_text
 
 
 @dataclass(frozen=True)
@@ -66,13 +70,14 @@ CONVENTIONS = (
         event=_gdc("vital_status"),
         event_time=_gdc("days_to_death|death_days_to"),
         unit="days",
-        follow_up=_TCGA_FOLLOW_UP + "|follow_ups_.*",
+        follow_up=_TCGA_FOLLOW_UP
+        + r"|(follow_ups|treatments)_.*|(cases_)?(consent_type|days_to_consent|lost_to_followup)",
     ),
     Convention(
         "CDISC ADaM",
         time="aval",
         event="cnsr",
-        unit_column="avalu",
+        unit_column="avalu|param",
         event_value="0",
         endpoint_column="paramcd",
         overall_survival=False,
@@ -88,8 +93,28 @@ CONVENTIONS = (
         follow_up=r".*(cod_to_site|death_classification|codpub|vsrtsadx|odthclass).*"
         r"|total_number_of_.*_for_patient|sequence_number",
     ),
-    Convention("REDCap", marker="redcap_.*", follow_up="redcap_(event|repeat)_.*|.*_complete"),
+    Convention("REDCap", marker="redcap_.*|record_id", follow_up="redcap_(event|repeat)_.*|.*_complete"),
 )
+
+
+# GDC lists a patient's recurrences and other cancers on rows of their own: column -> their values.
+_OTHER_DIAGNOSES = {
+    _gdc("diagnosis_is_primary_disease"): "false|0",
+    _gdc("classification_of_tumor"): r"recurrence|progression|metastasis|(prior|subsequent|synchronous) primary",
+}
+
+
+def later_rows(frame: pd.DataFrame, filtered: list[str]) -> dict[str, np.ndarray]:
+    """A mask of the rows that are no baseline, by reason, unless the user filters on that."""
+    found = [(n, other) for form, other in _OTHER_DIAGNOSES.items() for n in columns_like(form, frame)]
+    if any(name in filtered for name, _ in found):
+        return {}
+    for name, other in found:
+        text = as_text(frame[name])
+        rows = text.isin([v for v in text.cat.categories if re.fullmatch(other, v.lower())])
+        if text.str.lower().isin(["true", "1", "primary"]).any():
+            return {"Not the primary diagnosis": rows.to_numpy()}
+    return {}
 
 
 def columns_like(pattern: str | None, columns: Iterable[str]) -> list[str]:

@@ -1,19 +1,21 @@
 """Each row's time and event, from durations or from dates."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates, names
-from consurv.cohort.choices import outcome_columns
-from consurv.cohort.endpoint.status import StatusColumn
+from consurv.cohort.choices import outcome_columns, searched, typed_day
+from consurv.cohort.endpoint.status import Roles
 from consurv.cohort.numerals import UNKNOWN, as_text, is_text, to_numbers
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
 from consurv.questions import Answer, Question
 from consurv.words import listed, quoted
 
+NO_CAUSE = "Death of unknown cause"
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _DATE_UNKNOWN = sorted(UNKNOWN - {"-", "–", "—", "not applicable"})
 _SERIAL_DAYS = 3650  # spreadsheets and SAS count days from 1900 and 1960
@@ -24,30 +26,52 @@ class FollowUp:
     """One entry a row. The time is NaN where the outcome is missing."""
 
     time: np.ndarray
-    event: np.ndarray
-    other_event: np.ndarray
+    cause: np.ndarray  # 0 censored, 1 the event, 2 a competing event
     choices: Choices  # with the order and unit of dates filled in
     words: str  # where the time comes from
+    on_scale: Callable[[str], np.ndarray]  # another duration or date of the file, as a time
+    known: np.ndarray  # whether the row has a status
+    closed: np.ndarray | float = np.inf  # the time of the cut-off
+    entry: np.ndarray | None = None
+    left_out: dict[str, np.ndarray] = field(default_factory=dict)  # why a time is NaN -> mask
+    counted: dict[str, np.ndarray] = field(default_factory=dict)  # for the patient flow
 
 
-def read_follow_up(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
+def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Roles | None) -> FollowUp:
     """Read the form of outcome that `choices` name."""
-    if choices.start:
-        follow_up = _from_dates(frame, choices, status)
-    else:
-        follow_up = _from_durations(frame, choices, status)
+    follow_up = (_from_dates if choices.start else _from_durations)(frame, choices, status)
     if status is None:
         return follow_up
-    return replace(follow_up, time=np.where(status.known, follow_up.time, np.nan))
+    return replace(
+        follow_up,
+        time=np.where(status.known, follow_up.time, np.nan),
+        known=status.known,
+        left_out={NO_CAUSE: status.column.rows(status.no_cause)},
+    )
+
+
+def same_time(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Equal but for the noise of single precision."""
+    return np.isclose(one, other, rtol=1e-6, atol=0)
 
 
 def check_form(choices: Choices) -> None:
     """Refuse choices that mix two forms of outcome."""
     if choices.start and (choices.time or choices.event_time):
         raise InputError("Give either a duration or a start date, not both.")
+    if choices.date_order not in (None, "day-first", "month-first"):
+        raise InputError("The order of dates is either day-first or month-first.")
     if choices.cutoff and not choices.start:
         raise InputError("A cut-off date needs the outcome as dates: give the start date too.")
-    used = outcome_columns(choices)
+    if not choices.event and (choices.event_values or choices.competing_values or choices.censored_values):
+        raise Question("Which status column holds the values that you named?", "event")
+    if choices.competing_event_values and not choices.competing_event:
+        raise Question("Which column holds that value of the competing event?", "competing_event")
+    if choices.entry and choices.no_entry:
+        raise InputError("Give either an entry or the word that there is none, not both.")
+    if choices.no_competing and (choices.competing_event or choices.competing_time or choices.join):
+        raise InputError("Give either a competing event or the word that none competes, not both.")
+    used = [*outcome_columns(choices), *filter(None, [choices.entry, choices.group])]
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(
             f"Column {quoted(twice[0])} is chosen for two parts of the outcome. "
@@ -75,80 +99,65 @@ def _durations(column: pd.Series) -> np.ndarray:
     return numbers
 
 
-def _from_durations(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
+def _from_durations(frame: pd.DataFrame, choices: Choices, status: Roles | None) -> FollowUp:
+    if status and not choices.event_time:
+        choices = _with_both_durations(frame, choices, status)
     assert choices.time
     time = _durations(frame[choices.time])
     words = f"Time is {quoted(choices.time)}"
     if choices.event_time:
         event_time = _durations(frame[choices.event_time])
-        event = status.event if status else np.isfinite(event_time)
-        time = np.where(event, event_time, time)
-        if status:  # another event, such as death from another cause, may be timed there too
-            time = np.where(status.other_event & np.isfinite(event_time), event_time, time)
+        cause = status.cause if status else np.isfinite(event_time).astype(np.int8)
+        time = _at_event(cause, event_time, time)
         words = (
             f"Time is {quoted(choices.event_time)} for patients with the event and "
             f"{quoted(choices.time)} for the others"
         )
     else:
         assert status
-        event = status.event
-        _require_both_durations(frame, choices.time, time, status)
-    refuse_delayed_entry(frame, choices, time)
-    other = status.other_event if status else np.zeros(len(time), bool)
-    return FollowUp(time, event, other, choices, words)
+        cause = status.cause
+    everyone = np.ones(len(frame), bool)
+    return FollowUp(time, cause, choices, words, lambda name: _durations(frame[name]), everyone)
 
 
-def _group_lacking(values: np.ndarray, status: StatusColumn) -> str | None:
+def _at_event(cause: np.ndarray, event_time: np.ndarray, last_seen: np.ndarray) -> np.ndarray:
+    """A competing event, such as death from another cause, may be timed in the event's column."""
+    return np.where((cause == 1) | ((cause > 1) & np.isfinite(event_time)), event_time, last_seen)
+
+
+def _group_lacking(values: np.ndarray, status: Roles) -> str | None:
     """The patients, "with" or "without" the event, who alone mostly lack a value.
 
     Leaving them out for want of a time would give a curve that is all wrong.
     """
-    groups = {"with": status.event, "without": status.known & ~status.event}
+    groups = {"with": status.cause == 1, "without": status.known & (status.cause == 0)}
     blank = {word: np.isnan(values[rows]).mean() for word, rows in groups.items() if rows.sum() > 2}
     if len(blank) < 2 or abs(blank["with"] - blank["without"]) < 0.5:
         return None
     return max(blank, key=lambda word: blank[word])
 
 
-def _require_both_durations(
-    frame: pd.DataFrame, name: str, time: np.ndarray, status: StatusColumn
-) -> None:
-    lacking = _group_lacking(time, status)
-    if not lacking:
-        return
-    filled = frame.select_dtypes(float)[status.known & np.isnan(time)].notna().mean()
-    timed = [n for n in filled.index[filled > 0.5] if names.unit_in(n) or "time" in names.key(n)]
+def _with_both_durations(frame: pd.DataFrame, choices: Choices, status: Roles) -> Choices:
+    """Find, or ask for, a second duration where one group lacks the first."""
+    name = str(choices.time)
+    time = _durations(frame[name])
+    if not (lacking := _group_lacking(time, status)):
+        return choices
+    numbers = frame[searched(frame)].select_dtypes(float)
+    filled = numbers[status.known & np.isnan(time)].notna().mean()
+    offered = [n for n in filled.index[filled > 0.5] if n not in outcome_columns(choices)]
+    timed = [n for n in offered if names.unit_in(n) or "time" in names.key(n)]
+    if len(timed) == 1 and _group_lacking(numbers[timed[0]].to_numpy(), status):
+        both = (name, timed[0]) if lacking == "with" else (timed[0], name)
+        return replace(choices, time=both[0], event_time=both[1])
     prompt = f"Column {quoted(name)} is blank for most patients {lacking} the event. "
+    answers = map(Answer, timed if len(timed) > 1 else offered)
     if lacking == "with":
-        raise Question(f"{prompt}Which column holds their time?", "event_time", map(Answer, timed))
+        raise Question(f"{prompt}Which column holds their time?", "event_time", answers)
     raise Question(
-        f"{prompt}Give it as the time of those with the event. Which column holds "
-        "the others' follow-up?",
+        f"{prompt}Give it as the separate time for events. Which column holds the others' follow-up?",
         "time",
-        map(Answer, timed),
-    )
-
-
-def refuse_delayed_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> None:
-    """Refuse a file in which follow-up begins after time zero."""
-    settled = {*outcome_columns(choices), *choices.exclude, *choices.include}
-    for name in frame:
-        if name in settled or not names.names_entry(name) or is_text(frame[name]):
-            continue
-        entry = frame[name].to_numpy()
-        both = np.isfinite(entry) & np.isfinite(time)
-        if "age" in names.key(name) and "age" not in names.key(choices.time or ""):
-            continue
-        if (entry[both] > 0).any() and (entry[both] <= time[both]).mean() >= 0.98:
-            raise _delayed_entry(name, f" If {quoted(name)} is no entry time, exclude it.")
-
-
-def _delayed_entry(name: str, more: str = "") -> InputError:
-    return InputError(
-        f"Column {quoted(name)} starts rows after time zero: this is start/stop data or delayed "
-        "entry. The model needs one row a patient, followed from time zero, with predictors known "
-        "then; otherwise time that a patient had to survive is credited to the predictors. "
-        f"Measure time from entry, and keep each patient's baseline values.{more}"
+        answers,
     )
 
 
@@ -158,48 +167,53 @@ def _days(column: pd.Series, order: str | None) -> np.ndarray:
     return column.to_numpy()
 
 
-def _from_dates(frame: pd.DataFrame, choices: Choices, status: StatusColumn | None) -> FollowUp:
+def _from_dates(frame: pd.DataFrame, choices: Choices, status: Roles | None) -> FollowUp:
     assert choices.start
     columns = [name for name in (choices.start, choices.end, choices.event_date) if name]
     order = dates.date_order(frame, columns, choices.date_order)
     days = {name: _days(frame[name], order) for name in columns}
     counted = _numbered(frame, columns, choices)
-    if any((values[np.isfinite(values)] % 1 == 0).all() for values in days.values()):
-        # Where one date has no time of day, the others' would make same-day events negative.
-        days = days if counted else {name: np.floor(values) for name, values in days.items()}
+    # Where one date has no time of day, the others' would make same-day events negative.
+    whole = not counted and any((v[np.isfinite(v)] % 1 == 0).all() for v in days.values())
+    days = {name: np.floor(values) if whole else values for name, values in days.items()}
 
     blank = np.full(len(frame), np.nan)
     end = days[choices.end] if choices.end else blank
     event_date = days[choices.event_date] if choices.event_date else end
-    event = status.event if status else np.isfinite(event_date)
-    other = status.other_event if status else np.zeros(len(frame), bool)
-    if status and choices.event_date:
-        end = np.where(other & np.isfinite(event_date), event_date, end)
-    stop = np.where(event, event_date, end)
+    cause = status.cause if status else np.isfinite(event_date).astype(np.int8)
+    stop, cutoff = _at_event(cause, event_date, end), np.inf
 
     words = f"Time runs from {quoted(choices.start)} to "
     words += listed(map(quoted, reversed(columns[1:])), "or else") or "the cut-off"
     if status and choices.end and not choices.event_date:
         _require_both_ends(choices, end, status)
     if choices.cutoff:
-        cutoff = _cutoff(choices.cutoff, order)
-        if np.isnan(end[~event & ~other]).all():  # no last contact is kept: all are followed up
-            stop = np.where(event | other, stop, cutoff)
+        cutoff = typed_day(choices.cutoff, order, "The cut-off")
+        if np.isnan(end[cause == 0]).all():  # no last contact is kept: all are followed up
+            stop = np.where(cause > 0, stop, cutoff)
         late = np.floor(stop) > cutoff
-        stop, event, other = np.where(late, cutoff, stop), event & ~late, other & ~late
+        stop, cause = np.where(late, cutoff, stop), cause * ~late
         words += f", with follow-up closed on {choices.cutoff}"
     if choices.event_date and not status:  # "unknown" is no proof of being alive
         unknown = as_text(frame[choices.event_date]).str.casefold().isin(_DATE_UNKNOWN)
         stop = np.where(unknown, np.nan, stop)
 
-    time = stop - days[choices.start]
-    unit = names.unit_chosen(choices)
+    start, unit, length = days[choices.start], names.unit_meant(choices.unit), 1.0
     if counted != "durations":
         unit = unit or "days"
         if unit not in DAYS_IN:
             raise InputError(f"With dates, the unit is one of {listed(DAYS_IN, 'or')}.")
-        time = time / DAYS_IN[unit]
-    return FollowUp(time, event, other, replace(choices, date_order=order, unit=unit), words)  # type: ignore[arg-type]
+        length = DAYS_IN[unit]
+
+    def on_scale(name: str) -> np.ndarray:
+        if not (counted or dates.holds_dates(frame[name])):
+            return _durations(frame[name])
+        own = _days(frame[name], dates.date_order(frame, [name], order))
+        return ((np.floor(own) if whole else own) - start) / length
+
+    choices = replace(choices, date_order=order, unit=unit)  # type: ignore[arg-type]
+    time, closed = (stop - start) / length, (cutoff - start) / length
+    return FollowUp(time, cause, choices, words, on_scale, np.ones(len(frame), bool), closed)
 
 
 def _numbered(frame: pd.DataFrame, columns: list[str], choices: Choices) -> str | None:
@@ -218,20 +232,18 @@ def _numbered(frame: pd.DataFrame, columns: list[str], choices: Choices) -> str 
         return "durations"
     if start.min() > _SERIAL_DAYS and start.max() < 80_000 and "age" not in names.key(columns[0]):
         return "serial days"
-    raise _delayed_entry(columns[0], " If it holds dates, write them as 2024-12-31.")
+    raise InputError(
+        f"Column {quoted(columns[0])} starts rows after time zero. For delayed entry, give it as "
+        "the entry, and the end as the time. If it holds dates, write them as 2024-12-31."
+    )
 
 
-def _cutoff(text: str, order: str | None) -> float:
-    order = dates.date_order(pd.DataFrame({"cut-off": pd.Categorical([text])}), ["cut-off"], order)
-    return dates.day_number(text, order, "The cut-off")
-
-
-def _require_both_ends(choices: Choices, end: np.ndarray, status: StatusColumn) -> None:
+def _require_both_ends(choices: Choices, end: np.ndarray, status: Roles) -> None:
     lacking = _group_lacking(end, status)
     prompt = f"Column {quoted(str(choices.end))} is blank for most patients {lacking} the event. "
     if lacking == "with":
         raise Question(f"{prompt}Which column holds the date of their event?", "event_date")
-    if lacking and not (choices.cutoff and np.isnan(end[~status.event]).all()):
+    if lacking and not (choices.cutoff and np.isnan(end[status.cause == 0]).all()):
         raise Question(
             f"{prompt}Until which date were they followed? If each has their own, give that "
             "column as the end and this one as the event date.",

@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from consurv.cohort import names
-from consurv.cohort.choices import rows_chosen
-from consurv.cohort.endpoint.conventions import columns_like, conventions_of
-from consurv.cohort.endpoint.follow_up import (
-    FollowUp,
-    check_form,
-    read_follow_up,
-    refuse_delayed_entry,
-)
+from consurv.cohort.endpoint import competing, entry, wording
+from consurv.cohort.endpoint.conventions import later_rows
+from consurv.cohort.endpoint.dependence import ask_about_repeats, fill_identifier
+from consurv.cohort.endpoint.follow_up import FollowUp, check_form, read_follow_up
+from consurv.cohort.endpoint.groups import find_groups
+from consurv.cohort.endpoint.pairing import check_pairing
 from consurv.cohort.endpoint.proposal import (
     Proposal,
     propose,
@@ -21,58 +18,55 @@ from consurv.cohort.endpoint.proposal import (
     require_one_endpoint,
 )
 from consurv.cohort.endpoint.repeats import find_patients, merge_rows, share_outcome
-from consurv.cohort.endpoint.status import StatusColumn, read_status
-from consurv.cohort.numerals import as_text, number_text, to_numbers
+from consurv.cohort.endpoint.status import Roles, read_roles, status_column
+from consurv.cohort.filters import apply_filters
+from consurv.cohort.labels import says_death
+from consurv.cohort.numerals import number_text
 from consurv.cohort.predictor import Predictor
-from consurv.cohort.records import Choices, Cohort, Endpoint, FlowStep, Reading
+from consurv.cohort.records import Choices, Cohort, Endpoint, FlowStep, Reading, censored_competing
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.notices import Notice
 from consurv.outcome import Outcome
-from consurv.questions import Question
 from consurv.words import listed, quoted
-
-_UNNAMED = "the event"
 
 
 @dataclass(frozen=True, eq=False)
 class Patients:
     """The patients of a table, with every column still on them."""
 
-    table: Table
+    table: Table  # with a column for `endpoint.entry`, where that is worked out from dates
     choices: Choices  # complete
     endpoint: Endpoint
     frame: pd.DataFrame  # a row a patient
     rows: np.ndarray  # each patient's row of the table
     outcome: Outcome
-    other_event: np.ndarray
+    entry: np.ndarray | None
     disagreeing: set[str]  # columns on which a patient's rows differ
     left_out: dict[str, np.ndarray]  # reason -> rows of the table
+    counted: dict[str, int]  # what else the patient flow tells
     notes: tuple[str, ...]
+    overruled: tuple[Notice, ...]
 
 
 def select_patients(table: Table, choices: Choices) -> Patients:
     """Settle the outcome, or raise the `Question` that is still open."""
     proposal = propose(table, choices)
     named_by_user, choices = bool(choices.event), proposal.choices
-    chosen = rows_chosen(table, choices.where)
-    frame = table.frame if chosen.all() else table.frame[chosen]
-    if choices.time and not choices.event:  # no answer would save such a file
-        refuse_delayed_entry(frame, choices, to_numbers(frame[choices.time])[0])
+    table, filled = fill_identifier(table, choices)
+    chosen, left_out = apply_filters(table, choices.where, choices.date_order)
+    for reason, rows in later_rows(table.frame, [one[0] for one in choices.where]).items():
+        left_out[reason], chosen = np.flatnonzero(chosen & rows), chosen & ~rows
     require_columns(table, choices)
     check_form(choices)
     require_one_endpoint(table, proposal, chosen)
 
-    if choices.event_values and not choices.event:
-        raise Question("Which status column holds that event value?", "event")
-    frame = share_outcome(frame, choices)
-    status = None
-    if choices.event:
-        codes = table.codes.get(choices.event, {})
-        status = read_status(
-            frame[choices.event], choices.event_values, codes, proposal.convention, named_by_user
-        )
-        choices = replace(choices, event_values=status.event_values)
-    follow_up = read_follow_up(frame, choices, status)
+    frame = share_outcome(table.frame if chosen.all() else table.frame[chosen], choices)
+    follow_up, endpoint, notes, overruled = _read_outcome(table, frame, proposal, named_by_user)
+    in_table, choices = np.flatnonzero(chosen), follow_up.choices
+    if endpoint.entry != choices.entry:
+        derived = {str(endpoint.entry): pd.Series(follow_up.entry, frame.index)}
+        frame, table = frame.assign(**derived), replace(table, frame=table.frame.assign(**derived))
     patients = find_patients(frame, follow_up)
     if not len(patients.rows):
         raise InputError(
@@ -80,87 +74,91 @@ def select_patients(table: Table, choices: Choices) -> Patients:
             "the outcome; with dates, check that the start comes before the end."
         )
     merged, disagreeing = merge_rows(frame, patients)
+    outcome = Outcome(follow_up.time + 0.0, follow_up.cause).take(patients.rows)
+    if outcome.competing.any():
+        outcome = replace(outcome, causes=2)
+    elif endpoint.competing_name:
+        notes.append("No patient had a competing event.")
+        endpoint = replace(endpoint, competing_name=None)
+    ask_about_repeats(merged, outcome, choices)
 
-    endpoint, notes = _endpoint(frame, proposal, follow_up, status)
-    in_table = np.flatnonzero(chosen)
-    conditions = listed((f"{column} = {value}" for column, value in choices.where), "/")
-    left_out = {f"Not {conditions}": np.flatnonzero(~chosen)}
     left_out |= {reason: in_table[rows] for reason, rows in patients.left_out.items()}
+    counted = {why: int(rows[patients.rows].sum()) for why, rows in follow_up.counted.items()}
     return Patients(
         table=table,
-        choices=replace(follow_up.choices, unit=endpoint.unit),
+        choices=choices,
         endpoint=endpoint,
         frame=merged,
         rows=in_table[patients.rows],
-        outcome=Outcome(follow_up.time + 0.0, follow_up.event.astype(np.int8)).take(patients.rows),
-        other_event=follow_up.other_event[patients.rows],
+        outcome=outcome,
+        entry=None if follow_up.entry is None else follow_up.entry[patients.rows],
         disagreeing=disagreeing,
         left_out={reason: rows for reason, rows in left_out.items() if len(rows)},
-        notes=(*table.notes, *proposal.notes, *notes),
+        counted={reason: count for reason, count in counted.items() if count},
+        notes=(*table.notes, *proposal.notes, *filled, *notes),
+        overruled=tuple(overruled),
     )
 
 
-def _only_value(frame: pd.DataFrame, pattern: str | None) -> str:
-    """The one value of a convention's column, such as its unit; "" if there is no such thing."""
-    for name in columns_like(pattern, frame.columns):
-        if len(levels := as_text(frame[name]).cat.categories) == 1:
-            return str(levels[0])
-    return ""
-
-
-def _endpoint(
-    frame: pd.DataFrame, proposal: Proposal, follow_up: FollowUp, status: StatusColumn | None
-) -> tuple[Endpoint, list[str]]:
-    choices, convention = follow_up.choices, proposal.convention
+def _read_outcome(
+    table: Table, frame: pd.DataFrame, proposal: Proposal, named_by_user: bool
+) -> tuple[FollowUp, Endpoint, list[str], list[Notice]]:
+    """Each row's outcome, its words, the notes on it, and the checks that the user set aside."""
+    convention = proposal.convention
+    roles, choices = _read_status(table, frame, proposal, named_by_user)
+    follow_up = read_follow_up(frame, choices, roles)
+    event_name = wording.event_name_of(frame, choices, roles, convention)
+    fatal = says_death(event_name) and " or " not in event_name
+    overruled = check_pairing(frame, follow_up, fatal)
+    entry.ask_about_entry(frame, choices, follow_up.time)
     notes = []
-    own_unit = names.unit_in(choices.time or "")
-    if (event_unit := names.unit_in(choices.event_time or "")) and own_unit not in (
-        None,
-        event_unit,
-    ):
-        raise InputError(
-            f"By their names, one duration is in {own_unit} and the other in {event_unit}. "
-            "Convert them to one unit."
-        )
-    labels = [choices.event, choices.event_date, choices.event_time or choices.time]
     if convention:
         notes.append(f"The outcome's columns follow the convention of {convention.name}.")
-        own_unit = names.unit_in(_only_value(frame, convention.unit_column)) or own_unit
-        own_unit = own_unit or (convention.unit if choices.time else None)
-        labels.insert(0, _only_value(frame, convention.endpoint_column))
-    for source in conventions_of(frame.columns):
-        if columns_like(source.other_times, [choices.time or ""]):
-            own_unit = source.unit
-    unit = names.unit_chosen(choices) or own_unit
-    if own_unit and unit != own_unit:
-        notes.append(f"The file suggests that time is in {own_unit}, but it is taken as {unit}.")
 
-    others = status.other_values if status else ()
-    roles = [names.role(names.key(label).replace("date", "")) for label in labels if label]
-    endpoint = next((role.endpoint for role in roles if role and role.endpoint), None)
-    if status and status.deaths and not endpoint and (roles[0] or convention):
-        endpoint = "death"
-    if others or (status and endpoint and not _usual_event(status)):
-        endpoint = None  # the name no longer says what the chosen values mean
-    if status and others and len(status.event_values) == 1:
-        endpoint = names.event_named_by(status.event_values[0])
-    event_name = (choices.event_name or "").strip() or names.event_name_of(endpoint or _UNNAMED)
+    if roles and (deaths := roles.censored_deaths):
+        who = f"Patients with status {listed(map(quoted, deaths), 'or')}"
+        overruled.append(censored_competing(who, event_name))
+    elif event_name != "death" and not (choices.competing_event or choices.competing_time):
+        found = competing.deaths_among_censored(frame, follow_up)
+        if found and choices.no_competing:
+            column = str(found[0].competing_event or found[0].competing_time)
+            overruled.append(censored_competing(f"The deaths in {quoted(column)}", event_name))
+        elif found:
+            notes.append(competing.settle_deaths(frame, choices, *found))
+            follow_up = replace(follow_up, choices=found[0])
+    follow_up = competing.add_competing(table, frame, follow_up, fatal)
+    if choices.join:
+        follow_up = competing.join(follow_up, roles)
+    follow_up = entry.start_at_entry(frame, follow_up)
 
-    if status and not status.event_values:
-        event = f"{quoted(str(choices.event))} shows no event"
-    elif status:
-        values = listed(map(quoted, status.event_values), "or")
-        event = f"the event is {quoted(str(choices.event))} = {values}"
-    else:
-        event = f"a value in {quoted(str(choices.event_date or choices.event_time))} is the event"
-    definition = f"{follow_up.words}; {event}."
-    all_cause = event_name.casefold() == "death" and not others
-    return Endpoint(event_name, unit, definition, all_cause, others), notes
+    unit, unit_notes = wording.unit_of(table, frame, follow_up.choices, convention)
+    choices = replace(follow_up.choices, unit=unit)
+    predictor = entry.entry_predictor(frame, choices)
+    endpoint = wording.endpoint_of(choices, roles, follow_up.words, event_name, predictor)
+    return replace(follow_up, choices=choices), endpoint, notes + unit_notes, overruled
 
 
-def _usual_event(status: StatusColumn) -> bool:
-    """False where the user has chosen to count the living, say, as the event."""
-    return not any(names.key(v).endswith(("alive", "living")) for v in status.event_values)
+def _read_status(
+    table: Table, frame: pd.DataFrame, proposal: Proposal, named_by_user: bool
+) -> tuple[Roles | None, Choices]:
+    """The role of each value of the status, and the choices with those filled in."""
+    choices = proposal.choices
+    if not choices.event:
+        return None, choices
+    typed = choices.event_values + choices.competing_values + choices.censored_values
+    column = status_column(table, frame[choices.event], typed, proposal.convention, named_by_user)
+    if choices.competing_event and choices.competing_values and len(column.labels) <= 2:
+        # This status has no third value, so they are those of the competing event's own.
+        values = choices.competing_event_values + choices.competing_values
+        choices = replace(choices, competing_values=(), competing_event_values=values)
+    roles = read_roles(column, choices)
+    several = roles.competing or len(roles.censored) > 1 or roles.censored_deaths
+    return roles, replace(
+        choices,
+        event_values=roles.events or choices.event_values,
+        competing_values=roles.competing,
+        censored_values=roles.censored if several else (),
+    )
 
 
 def as_cohort(
@@ -173,7 +171,9 @@ def as_cohort(
     leaking: tuple[str, ...],
 ) -> Cohort:
     """The patients as a cohort, once their predictors are settled."""
-    table, choices = patients.table, patients.choices
+    table, choices, frame = patients.table, patients.choices, patients.frame
+    named = frame[choices.group] if choices.group else None
+    group, grouping = find_groups(named, values, patients.outcome)
     reading = Reading(
         file_name=table.file_name,
         sha256=table.sha256,
@@ -183,12 +183,22 @@ def as_cohort(
         predictors=predictors,
         excluded=excluded,
         flow=tuple(FlowStep(why, len(rows)) for why, rows in patients.left_out.items()),
-        notes=(*patients.notes, *notes),
+        notes=(*patients.notes, *grouping, *notes),
         leaking=leaking,
+        counted=tuple(FlowStep(*step) for step in patients.counted.items()),
+        overruled=patients.overruled,
     )
-    column = patients.frame[choices.id] if choices.id else None
-    ids = identifiers(column, patients.rows)
-    return Cohort(reading, ids, patients.outcome, patients.other_event, values, descriptors)
+    return Cohort(
+        reading,
+        ids=identifiers(frame[choices.id] if choices.id else None, patients.rows),
+        outcome=patients.outcome,
+        other_event=np.zeros(len(frame), bool),
+        predictors=values,
+        descriptors=descriptors,
+        group=group,
+        entry=patients.entry,
+        source=replace(table, frame=frame),
+    )
 
 
 def identifiers(column: pd.Series | None, rows: np.ndarray) -> np.ndarray:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort import names
-from consurv.cohort.choices import levels_meant, value_counts, with_file_names
+from consurv.cohort.choices import levels_meant, outcome_columns, value_counts, with_file_names
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.endpoint.conventions import Convention, columns_like, conventions_of
+from consurv.cohort.filters import with_file_columns
 from consurv.cohort.numerals import as_text, to_numbers
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
@@ -32,18 +33,20 @@ def propose(table: Table, choices: Choices) -> Proposal:
     """Fill in the outcome's columns and the identifier as far as they are certain. Asks nothing."""
     choices = with_file_names(table, choices)
     frame = table.frame
+    choices = replace(choices, where=with_file_columns(choices.where, frame.columns))
     if choices.no_id:
         choices = replace(choices, id=None)
     elif not choices.id:
-        choices = replace(choices, id=patient_id(frame))
+        name = patient_id(frame)  # rows that are said to be a group are not to be merged
+        choices = replace(choices, id=None if name == choices.group else name)
     notes: list[str] = []
     proposed, convention = _by_convention(frame, choices)
     if convention is None:
-        proposed = _by_names(frame, choices)
+        proposed = _only_answers(frame, _by_names(frame, choices))
     elif convention.endpoint_column:
         proposed, notes = _overall_survival_rows(table, proposed, convention)
     if not choices.event and proposed.event and (not convention or convention.overall_survival):
-        endpoints = {role.endpoint for role in _statuses(frame).values()}
+        endpoints = {role.endpoint for role in statuses_named(frame).values()}
         if endpoints - {"death", None} and len(endpoints) > 1 and not choices.time:
             notes.append(
                 "The file holds several endpoints. Overall survival was taken; to study another, "
@@ -59,7 +62,9 @@ def patient_id(frame: pd.DataFrame) -> str | None:
         column = frame[name].dropna()
         distinct = column.nunique()
         fractions = column.dtype == float and (column % 1 != 0).mean() > 0.5
-        if len(column) > len(frame) / 2 and distinct >= min(20, len(column) / 3) and not fractions:
+        # Merged cells leave it on each patient's first row alone.
+        filled = len(column) > len(frame) / 2 or (distinct == len(column) and 0 in column.index)
+        if filled and distinct >= min(20, len(column) / 3) and not fractions:
             return str(name)
     return None
 
@@ -91,14 +96,14 @@ def _overall_survival_rows(
     for name in columns_like(convention.endpoint_column, table.frame.columns):
         endpoints = as_text(table.frame[name]).cat.categories
         overall = levels_meant("OS", endpoints, {})
-        decided = any(names.key(column).startswith("param") for column, _ in choices.where)
+        decided = any(names.key(one[0]).startswith("param") for one in choices.where)
         if len(endpoints) > 1 and overall and not decided:
             note = f"The file holds several endpoints. Overall survival ({name} = OS) was taken."
             return replace(choices, where=(*choices.where, (name, overall[0]))), [note]
     return choices, []
 
 
-def _statuses(frame: pd.DataFrame) -> dict[str, names.Role]:
+def statuses_named(frame: pd.DataFrame) -> dict[str, names.Role]:
     return {
         name: role
         for name in frame
@@ -108,7 +113,7 @@ def _statuses(frame: pd.DataFrame) -> dict[str, names.Role]:
     }
 
 
-def _times(frame: pd.DataFrame) -> dict[str, names.Role]:
+def times_named(frame: pd.DataFrame) -> dict[str, names.Role]:
     """Columns named as durations. "OS" is one if it holds more values than a status does."""
     times = {}
     for name in frame:
@@ -125,7 +130,10 @@ def _times(frame: pd.DataFrame) -> dict[str, names.Role]:
 
 
 def _by_names(frame: pd.DataFrame, choices: Choices) -> Choices:
-    times, statuses = _times(frame), _statuses(frame)
+    times, statuses = times_named(frame), statuses_named(frame)
+    for name in (choices.competing_event, choices.competing_time, choices.entry):
+        times.pop(name or "", None)
+        statuses.pop(name or "", None)
     time, event = choices.time, choices.event
     dated = bool(choices.start or choices.end or choices.event_date)
     needs_event = not (event or choices.event_date or (choices.event_time and not statuses))
@@ -139,6 +147,8 @@ def _by_names(frame: pd.DataFrame, choices: Choices) -> Choices:
             overall = [name for name in overall if {"os", "overall"} & _words(name)]
         if len(overall) == 1 and any(role.endpoint == "death" for role in times.values()):
             event = overall[0]
+        elif len(clear := [name for name, role in times.items() if not role.vague]) == 1:
+            event = _namesake(clear[0], statuses)
     if event and not time and not dated:
         times.pop(choices.event_time or "", None)
         time = _partner(event, times, statuses)
@@ -147,6 +157,56 @@ def _by_names(frame: pd.DataFrame, choices: Choices) -> Choices:
 
 def _words(name: str) -> set[str]:
     return set(names.key(name).split("_"))
+
+
+def _namesake(name: str, candidates: dict[str, names.Role]) -> str | None:
+    """The one candidate that is named as `name` is: "survival_status" for "survival_time"."""
+    alike = [
+        other
+        for other, role in candidates.items()
+        if not role.vague and (names.belong_together(name, other) or names.plain_pair(name, other))
+    ]
+    rivals = [other for other in candidates if names.names_one_of_several(other)]
+    return alike[0] if len(alike) == 1 and not rivals else None
+
+
+def _only_answers(frame: pd.DataFrame, choices: Choices) -> Choices:
+    """Fill in a column where the question for it would have one answer."""
+    dated = choices.start or choices.end or choices.event_date
+    if not (choices.time or dated):
+        offered = _offered_times(frame, choices)
+        role = names.role(offered[0]) if len(offered) == 1 else None
+        if role and (not role.vague or _could_be_follow_up(frame[offered[0]])):
+            choices = replace(choices, time=offered[0])
+    if (choices.time or dated) and not (choices.event or choices.event_date or choices.event_time):
+        offered = _offered_statuses(frame, choices)
+        choices = replace(choices, event=offered[0] if len(offered) == 1 else None)
+    return choices
+
+
+def _could_be_follow_up(column: pd.Series) -> bool:
+    """A bare "years" may be an age, and "month" a month of the year."""
+    numbers, name = to_numbers(column)[0], names.key(str(column.name))
+    counts = name.endswith(("s", "time")) and (names.unit_in(name) or name.endswith("time"))
+    return bool(counts and np.nanmin(numbers) < 0.2 * np.nanmedian(numbers))
+
+
+def _offered_times(frame: pd.DataFrame, choices: Choices) -> list[str]:
+    taken = (*outcome_columns(choices), choices.id, choices.entry)
+    named = {name: role for name, role in times_named(frame).items() if name not in taken}
+    if any(not role.vague or _could_be_follow_up(frame[name]) for name, role in named.items()):
+        return [name for name in named if names.key(name) != "year"]
+    numbers = frame.select_dtypes(float).columns[:_MOST_OFFERED]
+    return [name for name in numbers if frame[name].nunique() > 2 and name not in taken]
+
+
+def _offered_statuses(frame: pd.DataFrame, choices: Choices) -> list[str]:
+    taken = (*outcome_columns(choices), choices.id, choices.entry)
+    named = {name: role for name, role in statuses_named(frame).items() if name not in taken}
+    if len(named) > 1 or any(not role.vague for role in named.values()):
+        return list(named)
+    few = [name for name in frame.columns[:_MOST_OFFERED] if 1 < frame[name].nunique() <= 4]
+    return [name for name in dict.fromkeys([*named, *few]) if name not in taken]
 
 
 def _partner(
@@ -159,6 +219,8 @@ def _partner(
     same = [other for other, role in candidates.items() if endpoint and role.endpoint == endpoint]
     if same:
         return same[0] if len(same) == 1 else None
+    if namesake := _namesake(name, candidates):
+        return namesake
     if endpoint:
         # A column that names no endpoint may belong to a rival that has no partner of its own.
         candidates = {other: role for other, role in candidates.items() if not role.endpoint}
@@ -193,18 +255,14 @@ def require_columns(table: Table, choices: Choices) -> None:
             )
             raise Question(prompt, field, () if choices.event_date else dates)
     elif not choices.time:
-        numbers = frame.select_dtypes(float).columns[:_MOST_OFFERED]
-        offered = [name for name in _times(frame) if names.key(name) != "year"]
-        offered = offered or [n for n in numbers if frame[n].nunique() > 2 and n != choices.id]
         raise Question(
             "Which column holds the time to the event or to last follow-up? If the file has "
             "dates instead, give the start and the end.",
             "time",
-            map(Answer, offered),
+            map(Answer, _offered_times(frame, choices)),
         )
     if not (choices.event or choices.event_date or choices.event_time):
-        first = frame.columns[:_MOST_OFFERED]
-        offered = list(_statuses(frame)) or [n for n in first if 1 < frame[n].nunique() <= 4]
+        offered = _offered_statuses(frame, choices)
         raise Question(
             "Which column says whether the patient had the event?", "event", map(Answer, offered)
         )

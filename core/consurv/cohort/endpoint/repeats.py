@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort import names
-from consurv.cohort.choices import outcome_columns, value_counts
+from consurv.cohort.asking import Fork, Reply
+from consurv.cohort.choices import outcome_columns, searched, value_counts
 from consurv.cohort.endpoint.follow_up import FollowUp
 from consurv.cohort.numerals import is_text
 from consurv.cohort.records import Choices
-from consurv.questions import Answer, Question
+from consurv.questions import Answer
 from consurv.words import counted, quoted
 
 MISSING_OUTCOME = "Outcome missing"
 NEGATIVE_TIME = "Negative time"
 REPEATED = "Repeats a patient (merged)"
 _MOST_ENDPOINTS = 12
-_MOST_SEARCHED = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +56,7 @@ def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> PatientRows:
     _, first, inverse = np.unique(person[timed], return_index=True, return_inverse=True)
     lead = timed[first][inverse]
     differs = ~np.isclose(time[timed], time[lead], rtol=1e-9, atol=0)
-    differs |= follow_up.event[timed] != follow_up.event[lead]
-    differs |= follow_up.other_event[timed] != follow_up.other_event[lead]
+    differs |= follow_up.cause[timed] != follow_up.cause[lead]
     if differs.any():
         raise _which_rows(frame.iloc[timed], follow_up, person[timed], len(set(lead[differs])))
 
@@ -66,33 +65,35 @@ def find_patients(frame: pd.DataFrame, follow_up: FollowUp) -> PatientRows:
     patient = pd.Index(person[rows]).get_indexer(person)
     repeats = patient >= 0
     repeats[rows] = False
-    left_out = {
-        MISSING_OUTCOME: (patient < 0) & np.isnan(time),
-        NEGATIVE_TIME: time < 0,
-        REPEATED: repeats,
-    }
+    untimed, left_out = (patient < 0) & np.isnan(time), {}
+    for reason, rows_with in follow_up.left_out.items():
+        left_out[reason], untimed = untimed & rows_with, untimed & ~rows_with
+    left_out = {MISSING_OUTCOME: untimed, **left_out, NEGATIVE_TIME: time < 0, REPEATED: repeats}
     return PatientRows(rows, patient, {why: np.flatnonzero(out) for why, out in left_out.items()})
 
 
 def _which_rows(
     frame: pd.DataFrame, follow_up: FollowUp, person: np.ndarray, affected: int
-) -> Question:
+) -> Fork:
     """Offer the values of the columns that tell a patient's rows apart."""
     choices = follow_up.choices
     answers: list[Answer] = []
-    for name in frame.columns[:_MOST_SEARCHED]:
+    for name in searched(frame):
         codes, values = pd.factorize(frame[name])
         if name in outcome_columns(choices) or not 1 < len(values) <= _MOST_ENDPOINTS:
             continue
         pairs = pd.Series(person * (_MOST_ENDPOINTS + 1) + codes)
         if pairs.duplicated().mean() < 0.01 and not names.names_entry(name):
             answers += [Answer(f"{name}={a.value}", a.count) for a in value_counts(frame[name])]
-    return Question(
+    return Fork(
         f"{counted(affected, 'patient')} in column {quoted(str(choices.id))} appear on several "
         "rows with different outcomes, and the model needs one row a patient. Which rows are to "
-        "be kept? If they are start/stop intervals, reduce them to one row with baseline values; "
-        "if that column does not identify patients, choose another identifier or none.",
+        "be kept? If they are start/stop intervals, reduce them to one row with baseline values.",
         "where",
+        [
+            Reply("keep all, as for two eyes, but together", {"group": choices.id, "no_id": True}),
+            Reply("that column does not identify patients", {"no_id": True}),
+        ],
         answers,
     )
 

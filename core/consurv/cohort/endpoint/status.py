@@ -1,58 +1,130 @@
-"""Reading a status column: which values are the event, which are censoring, which are neither."""
+"""Reading a status column: each value is the event, a competing event or censoring."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from consurv.cohort import names
-from consurv.cohort.choices import code_and_label, levels_meant, value_counts
+from consurv.cohort.asking import Fork, Reply
+from consurv.cohort.choices import levels_meant, value_counts
 from consurv.cohort.endpoint.conventions import Convention
+from consurv.cohort.labels import (
+    DEATH as DEATH,
+)
+from consurv.cohort.labels import (
+    YES_NO,
+    Meaning,
+    code_and_label,
+    labels_in_name,
+    meaning_of,
+    says_death,
+)
 from consurv.cohort.numerals import UNKNOWN, as_text, level_numbers
+from consurv.cohort.records import Choices
+from consurv.cohort.table import Table
 from consurv.errors import InputError
 from consurv.questions import Question
-from consurv.words import quoted
+from consurv.words import listed, quoted
 
-DEATH = re.compile(r"dead|deceased|died|death|expired")
-_EVENT = re.compile(
-    rf"{DEATH.pattern}|event|fail(ed|ure)|recur(red|rence)|relapsed?|progress(ed|ion)"
-)
-_CENSORING = re.compile(
-    r"(still_)?alive|living|survived|censor(ed|ing)?|event_?free|disease_?free|ned|none|ongoing"
-    r"|(no|not)_(event|recur\w+|relapsed?|progress\w+)|lost(_to_.*)?|ltfu|withdr\w+"
-)
-_YES_NO = {"1": True, "yes": True, "y": True, "true": True, "t": True}
-_YES_NO |= {"0": False, "no": False, "n": False, "false": False, "f": False}
 _MOST_VALUES = 200
+_MOST_IN_REPLY = 12
+_ENDING = (Meaning.DEATH, Meaning.COMPETING, Meaning.NO_CAUSE)
 
 
 @dataclass(frozen=True, eq=False)
 class StatusColumn:
-    """A status column, read."""
+    """A status column, and what its values say before the user has said anything."""
 
-    known: np.ndarray
-    event: np.ndarray
-    other_event: np.ndarray
-    event_values: tuple[str, ...]
-    other_values: tuple[str, ...]
-    deaths: bool  # the values themselves say that the event is death, and the rest are alive
+    name: str
+    text: pd.Series  # blank where the status is unknown
+    labels: dict[str, str]  # value -> its words, or itself
+    flags: dict[str, bool]  # whether a value such as 0 or "yes" is the event, where that is sure
+    in_file: list[str]  # its values before any row was left out
+    codes: dict[str, str]
+
+    def meaning(self, value: str) -> Meaning | None:
+        return meaning_of(self.labels[value])
+
+    def rows(self, values: tuple[str, ...]) -> np.ndarray:
+        return self.text.isin(values).to_numpy()
+
+    def values_meant(self, typed: tuple[str, ...], field: str, role: str) -> tuple[str, ...]:
+        """The values that the user's words stand for. One that no row has is a slip."""
+        meant: list[str] = []
+        for value in typed:
+            found = levels_meant(value, self.in_file, self.codes)
+            found += [v for v, label in self.labels.items() if label.lower() == value.lower()]
+            if not found and not (field == "event_values" and self._has_no_event(value)):
+                raise Question(
+                    f"No row has {quoted(value)} in column {quoted(self.name)}. Which value "
+                    f"means {role}?",
+                    field,
+                    value_counts(self.text),
+                )
+            meant += found
+        return tuple(value for value in self.labels if value in meant)
+
+    def _has_no_event(self, typed: str) -> bool:
+        """A small cohort may have no event at all; that is no slip of the user's."""
+        fits = YES_NO.get(typed.casefold()) or meaning_of(typed) in (Meaning.EVENT, Meaning.DEATH)
+        return bool(fits) and all(map(self.is_censoring, self.labels))
+
+    def is_censoring(self, value: str) -> bool:
+        return self.meaning(value) == Meaning.CENSORING or self.flags.get(value) is False
+
+    def evident_event(self, values: list[str]) -> tuple[str, ...] | None:
+        """Which of `values` is the event, if they leave no doubt. It may be that none is."""
+        rest = [value for value in values if not self.is_censoring(value)]
+        if not rest:
+            return () if len(values) == 1 or all(v in self.flags for v in values) else None
+        if len(rest) == 1:
+            told = any(self.labels[v].casefold().startswith("censor") for v in values)
+            sure = self.meaning(rest[0]) or self.flags.get(rest[0]) or (told and len(values) == 2)
+            return (rest[0],) if sure else None
+        own = [v for v in rest if self.meaning(v) not in (Meaning.COMPETING, Meaning.NO_CAUSE)]
+        return (own[0],) if len(own) == 1 and self.meaning(own[0]) else None
 
 
-def read_status(
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """A status, read."""
+
+    column: StatusColumn
+    events: tuple[str, ...]
+    competing: tuple[str, ...]
+    censored: tuple[str, ...]
+    no_cause: tuple[str, ...]  # deaths of unknown cause, which can be given no role
+
+    @property
+    def known(self) -> np.ndarray:
+        return self.column.rows(self.events + self.competing + self.censored)
+
+    @property
+    def cause(self) -> np.ndarray:
+        return (self.column.rows(self.events) + 2 * self.column.rows(self.competing)).astype("i1")
+
+    def labels(self, values: tuple[str, ...]) -> list[str]:
+        return [self.column.labels[value] for value in values]
+
+    @property
+    def censored_deaths(self) -> tuple[str, ...]:
+        return tuple(value for value in self.censored if says_death(self.column.labels[value]))
+
+
+def status_column(
+    table: Table,
     column: pd.Series,
-    chosen: tuple[str, ...],
-    codes: dict[str, str],
-    convention: Convention | None,
-    named_by_user: bool,
+    typed: tuple[str, ...] = (),
+    convention: Convention | None = None,
+    named_by_user: bool = True,
 ) -> StatusColumn:
-    """Read `column` with the `chosen` event values or, where there is no doubt, without."""
-    name = str(column.name)
-    text = as_text(column)
+    """`typed` are the values that the user has named: they count even if they say "unknown"."""
+    name, text = str(column.name), as_text(column)
     unknown = [level for level in text.cat.categories if level.casefold() in UNKNOWN]
     if "+" in text.cat.categories and "-" in unknown:
         unknown.remove("-")
-    text = text.cat.remove_categories([u for u in unknown if u not in chosen])
+    text = text.cat.remove_categories([level for level in unknown if level not in typed])
     levels = list(text.cat.categories)
     if not levels:
         raise InputError(f"The status column {quoted(name)} is empty. Choose another.")
@@ -61,77 +133,95 @@ def read_status(
             f"Column {quoted(name)} has {len(levels):,} different values, so it is no status. "
             "Choose the column that says whether each patient had the event."
         )
+    codes, header = table.codes.get(name, {}), labels_in_name(name)
+    labels = {level: header.get(level) or code_and_label(level, codes)[1] for level in levels}
 
-    fixed = convention.event_value if convention else None
+    flags = {}
     # Cancer registries write vital status as 0 for dead, and most others as 1.
-    doubtful = names.names_the_opposite(name) or ("vital" in names.key(name) and not named_by_user)
-    meanings = {level: _meaning(level, codes, doubtful) for level in levels}
-    if fixed and not np.isnan(level_numbers(pd.Index(levels))).any():
-        meanings = {level: level == fixed for level in levels}
+    if names.names_an_event(name) and (named_by_user or "vital" not in names.key(name)):
+        for level, label in labels.items():
+            code = level.partition(":")[0]
+            if label.casefold() in YES_NO:
+                flags[level] = YES_NO[label.casefold()]
+            elif level == f"{code}:{label}" and code in ("0", "1") and not meaning_of(label):
+                flags[level] = code == "1"  # cBioPortal's coding, whatever the words
+    if convention and convention.event_value and np.isfinite(level_numbers(pd.Index(levels))).all():
+        flags = {level: level == convention.event_value for level in levels}
+    in_file = list(as_text(table.frame[name]).cat.categories)
+    return StatusColumn(name, text, labels, flags, in_file, codes)
 
-    if chosen:
-        events = _chosen_levels(text, chosen, codes, meanings)
+
+def read_roles(column: StatusColumn, choices: Choices) -> Roles:
+    """Give each value its role: the user's, or else the one that leaves no doubt."""
+    events = column.values_meant(choices.event_values, "event_values", "that the event happened")
+    competing = column.values_meant(choices.competing_values, "competing_values", "a competing event")
+    censored = column.values_meant(choices.censored_values, "censored_values", "censoring")
+    given = (*events, *competing, *censored)
+    if twice := [value for value in given if given.count(value) > 1]:
+        raise InputError(
+            f"Value {quoted(twice[0])} of {quoted(column.name)} is given two roles. It is either "
+            "the event, a competing event or censoring."
+        )
+    rest = [value for value in column.labels if value not in given]
+    if not choices.event_values:
+        evident = tuple(rest) if censored and len(rest) == 1 else column.evident_event(rest)
+        if evident is None or (competing and not evident):
+            raise Question(
+                f"Which value of {quoted(column.name)} means that the patient had the event?",
+                "event_values",
+                [answer for answer in value_counts(column.text) if answer.value in rest],
+            )
+        events, rest = evident, [value for value in rest if value not in evident]
+
+    # A label outranks the rule that the values left take the other role.
+    no_cause = tuple(v for v in rest if column.meaning(v) == Meaning.NO_CAUSE and not choices.join)
+    competing += tuple(v for v in rest if column.meaning(v) in _ENDING and v not in no_cause)
+    censored += tuple(v for v in rest if column.meaning(v) == Meaning.CENSORING)
+    left = tuple(value for value in rest if value not in (*no_cause, *competing, *censored))
+    if _left_compete(column, choices, left, bool(censored)):
+        competing += left
     else:
-        events = [level for level in levels if meanings[level]]
-        settled = None not in meanings.values() and (len(levels) <= 2 or bool(fixed))
-        if not settled or len(events) > 1:
-            prompt = f"Which value of {quoted(name)} means that the patient had the event?"
-            raise Question(prompt, "event_values", value_counts(text))
+        censored += left
+    competing, censored = (tuple(v for v in column.labels if v in r) for r in (competing, censored))
+    return Roles(column, events, competing, censored, no_cause)
 
-    rest = [level for level in levels if level not in events]
-    others = [level for level in rest if meanings[level] is not False]
-    if len(rest) == 1 and not _EVENT.fullmatch(_word(rest[0], codes)):
-        others = []  # the only value left is the censoring
-    deaths = bool(events) and all(DEATH.fullmatch(_word(level, codes)) for level in events)
-    return StatusColumn(
-        known=text.notna().to_numpy(),
-        event=text.isin(events).to_numpy(),
-        other_event=text.isin(others).to_numpy(),
-        event_values=tuple(events) or chosen,
-        other_values=tuple(others),
-        deaths=deaths and not others,
+
+def _left_compete(
+    column: StatusColumn, choices: Choices, left: tuple[str, ...], any_censored: bool
+) -> bool:
+    """Whether the values that are still without a role compete, or are censoring."""
+    competing, censored = choices.competing_values, choices.censored_values
+    if all(map(column.is_censoring, left)) or (competing and not censored):
+        return False
+    if censored and not competing and not any(YES_NO.get(v.lower()) is False for v in left):
+        return True
+    if len(left) == 1 and not any_censored:
+        return column.meaning(left[0]) == Meaning.EVENT
+    if names.key(column.name) == "cnsr" and choices.event_values == ("0",):
+        return False
+    label = "none competes: they are all censored"
+    raise Fork(
+        f"Which other values of {quoted(column.name)} are a competing event, which rules out the "
+        "event, as death from another cause does? The rest mean that follow-up just ended.",
+        "competing_values",
+        [Reply(label, {"censored_values": censored + left})] if len(left) <= _MOST_IN_REPLY else [],
+        [answer for answer in value_counts(column.text) if answer.value in left],
     )
 
 
-def _word(level: str, codes: dict[str, str]) -> str:
-    return names.key(code_and_label(level, codes)[1])
+def flagged(column: StatusColumn, typed: tuple[str, ...]) -> tuple[str, ...]:
+    """The values of a competing event's own status that say that it happened."""
+    field, role = "competing_event_values", "that the competing event happened"
+    if typed:
+        return column.values_meant(typed, field, role)
+    deaths = tuple(value for value, label in column.labels.items() if says_death(label))
+    rest = [value for value in column.labels if value not in deaths]
+    values = deaths if deaths and all(map(column.is_censoring, rest)) else None
+    if (values := values or column.evident_event(list(column.labels))) is None:
+        prompt = f"Which value of {quoted(column.name)} means {role}?"
+        raise Question(prompt, field, value_counts(column.text))
+    return values
 
 
-def _meaning(level: str, codes: dict[str, str], doubtful: bool) -> bool | None:
-    """True for a value that surely means an event, False for censoring, None if it could be either.
-
-    A label outranks its code: SPSS files with 0 = "Dead" exist.
-    """
-    code, label = code_and_label(level, codes)
-    word = names.key(label)
-    if _EVENT.fullmatch(word):
-        return True
-    if _CENSORING.fullmatch(word):
-        return False
-    if doubtful:
-        return None
-    if level == f"{code}:{label}" and code in ("0", "1") and word not in _YES_NO:
-        return code == "1"  # cBioPortal's "1:DEAD WITH TUMOR"
-    return _YES_NO.get(label.casefold())
-
-
-def _chosen_levels(
-    text: pd.Series,
-    chosen: tuple[str, ...],
-    codes: dict[str, str],
-    meanings: dict[str, bool | None],
-) -> list[str]:
-    events: list[str] = []
-    for value in chosen:
-        meant = levels_meant(value, text.cat.categories, codes)
-        # A small cohort may have no event at all; that is no slip of the user's.
-        no_events = set(meanings.values()) == {False} and _meaning(value, {}, False)
-        if not meant and not no_events:
-            raise Question(
-                f"No row has {quoted(value)} in column {quoted(str(text.name))}. Which value "
-                "means that the patient had the event?",
-                "event_values",
-                value_counts(text),
-            )
-        events += meant
-    return [level for level in text.cat.categories if level in events]
+def in_words(name: str, values: tuple[str, ...]) -> str:
+    return f"{quoted(name)} = {listed(map(quoted, values), 'or')}"

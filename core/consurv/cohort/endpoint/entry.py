@@ -1,0 +1,119 @@
+"""Delayed entry: starting each patient's clock when their observation began."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from consurv.cohort import names
+from consurv.cohort.asking import Fork, Reply
+from consurv.cohort.choices import outcome_columns, searched
+from consurv.cohort.dates import holds_dates
+from consurv.cohort.endpoint.follow_up import FollowUp, same_time
+from consurv.cohort.records import Choices
+from consurv.errors import InputError
+from consurv.questions import Answer
+from consurv.words import quoted
+
+NO_ENTRY = "Entry missing"
+ENDS_FIRST = "Ends before entry"
+
+
+def start_at_entry(frame: pd.DataFrame, follow_up: FollowUp) -> FollowUp:
+    """Count each time from the row's entry."""
+    choices, time = follow_up.choices, follow_up.time
+    if not choices.entry:
+        return follow_up
+    # Whoever was enrolled before the origin is at risk from the origin.
+    entry = np.maximum(follow_up.on_scale(choices.entry), 0)
+    _refuse_intervals(frame, choices, choices.entry, entry, time)
+    since = np.round(time - entry, 9)
+    if (since < 0).sum() > np.isfinite(since).sum() / 2:
+        raise InputError(
+            f"Most rows end before their entry in {quoted(choices.entry)}. The entry and the time "
+            "must count from the same origin, in one unit: two ages, say. If the time already "
+            "runs from entry, no entry is needed."
+        )
+    left_out = {NO_ENTRY: np.isfinite(time) & np.isnan(entry), ENDS_FIRST: since < 0}
+    return replace(
+        follow_up,
+        time=np.where(since < 0, np.nan, since),
+        entry=entry,
+        left_out=follow_up.left_out | left_out,
+    )
+
+
+def entry_predictor(frame: pd.DataFrame, choices: Choices) -> str | None:
+    """The entry's name as a predictor. A date of entry becomes the time since the start."""
+    if choices.entry and choices.start and holds_dates(frame[choices.entry]):
+        return f"{choices.unit} from {choices.start} to {choices.entry}"
+    return choices.entry
+
+
+def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> None:
+    """Ask where a column's name or values suggest that follow-up began after time zero."""
+    if choices.entry or choices.no_entry or not choices.time:
+        return
+    is_age = names.names_age(choices.time)
+    settled = {*outcome_columns(choices), *choices.include, choices.id}
+    found = []
+    for name in frame[searched(frame)].select_dtypes(float):
+        entry = frame[name].to_numpy()
+        both = np.isfinite(entry) & np.isfinite(time)
+        if name in settled or not (entry[both] > 0).any():
+            continue
+        slack = 0.5 * (entry[both] % 1 == 0).all()  # an age may be rounded up
+        if (entry[both] <= time[both] + slack).mean() < 0.98:
+            continue
+        if names.names_age(name):
+            named = is_age
+        else:
+            named = names.names_entry(name) and name not in choices.exclude
+        if named or _bounds_the_time(entry[both] - slack, time[both]):
+            _refuse_intervals(frame, choices, name, entry, time)
+            found.append(name)
+    if not (found or is_age):
+        return
+    if is_age:
+        sign = f"The time {quoted(choices.time)} is an age."
+    else:
+        sign = f"Column {quoted(found[0])} looks like the point at which observation began."
+    raise Fork(
+        f"{sign} With delayed entry, time that patients had to survive to join the cohort must "
+        "not count as time at risk. Which column holds each patient's entry?",
+        "entry",
+        [Reply("everyone was observed from time zero", {"no_entry": True})],
+        map(Answer, found),
+    )
+
+
+def _bounds_the_time(entry: np.ndarray, time: np.ndarray) -> bool:
+    """As ages at entry and at exit do: neither starts near zero, and the two ranges overlap.
+
+    The time to another event also stays below the outcome's, but it begins at zero.
+    """
+    if len(time) < 20 or any(np.quantile(v, 0.02) < 0.2 * np.median(v) for v in (entry, time)):
+        return False
+    if len(np.unique(entry)) < 8 or same_time(entry, time).mean() > 0.5:
+        return False
+    by_chance = np.searchsorted(np.sort(time), entry).mean()  # rows that would end before entry
+    return bool(by_chance >= max(5, 0.05 * len(time)) and (entry > time).sum() <= by_chance / 10)
+
+
+def _refuse_intervals(
+    frame: pd.DataFrame, choices: Choices, name: str, entry: np.ndarray, time: np.ndarray
+) -> None:
+    """Refuse rows that take up where the one before left off."""
+    who = choices.id or choices.group
+    person = pd.factorize(frame[who])[0] if who else np.zeros(len(time))
+    if who and pd.Series(person[person >= 0]).duplicated().any():
+        order = np.lexsort((time, person))
+        entry, time = entry[order], time[order]
+    late = entry[1:] > 0
+    continued = late & same_time(entry[1:], time[:-1])
+    if continued.sum() > 0.25 * late.sum():
+        raise InputError(
+            f"Rows begin, in {quoted(name)}, where the row before ended: this is start/stop data. "
+            "The model takes no values that change over time. Give one row a patient, with the "
+            "values known at its start and the whole of follow-up."
+        )

@@ -1,0 +1,94 @@
+"""Patients who must stay together: those of one group, and those who are copies of one another."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import pdtrc
+
+from consurv.cohort.numerals import is_text
+from consurv.outcome import Outcome
+from consurv.words import counted, quoted
+
+_MANY_VALUES = 10
+_MOST_COLUMNS = 200  # rows that are identical in this many are identical enough
+_MOST_WEIGHED = 60
+_SAMPLE = 2000
+
+
+def find_groups(
+    column: pd.Series | None, predictors: pd.DataFrame, outcome: Outcome
+) -> tuple[np.ndarray | None, list[str]]:
+    """Each patient's group, or None if all stand alone; and the notes that say so."""
+    size, notes = len(outcome), []
+    links = [] if column is None else [pd.factorize(column)[0]]
+    named = _joined(links, size)
+    if column is not None:
+        notes.append(
+            f"Patients with the same {quoted(str(column.name))} stay together: "
+            f"{counted(named.max() + 1, 'group')}."
+        )
+    first = predictors.iloc[:, :_MOST_COLUMNS]
+    columns = [(c.cat.codes.where(c.notna()) if is_text(c) else c) for _, c in first.items()]
+    values = np.array([*columns, outcome.time, outcome.cause], float)
+    codes = np.array([pd.factorize(one)[0] for one in values])
+    many = np.flatnonzero(codes[:-2].max(axis=1, initial=0) >= _MANY_VALUES - 1)
+    # Two eyes share their measurements, and a patient who was entered twice shares everything.
+    links += [_copies(values[many], codes[many]), _copies(values[::-1], codes[::-1])]
+    group = _joined(links, size)
+    if group.max() < named.max():
+        merged = pd.Series(named).groupby(group).transform("nunique").to_numpy() > 1
+        notes.append(
+            f"{counted(int(merged.sum()), 'row')} are identical to another in more than chance "
+            "explains. They count as separate patients, but stay together whenever patients are "
+            "held out or resampled. If they repeat a patient, remove the repeats."
+        )
+    return (group if group.max() + 1 < size else None), notes
+
+
+def _joined(links: list[np.ndarray], size: int) -> np.ndarray:
+    """Codes from 0 that are equal wherever one of the `links` is. There, -1 links to nobody."""
+    if not links:
+        return np.arange(size)
+    rows = [np.flatnonzero(codes >= 0) for codes in links]
+    hubs = [(i + 1) * size + codes[own] for i, (codes, own) in enumerate(zip(links, rows, strict=True))]
+    ends = np.concatenate(rows), np.concatenate(hubs)
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=((len(links) + 1) * size,) * 2)
+    return pd.factorize(connected_components(graph, directed=False)[1][:size])[0]
+
+
+def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """A code for the rows that are identical beyond chance, and -1 for the others.
+
+    Both arrays are (columns, patients).
+    """
+    size = codes.shape[1]
+    nobody, kind = np.full(size, -1), np.zeros(size, int)
+    for column in codes:
+        kind = pd.factorize(kind * (size + 1) + column + 1)[0]
+        if kind.max() + 1 == size:
+            return nobody
+    expected = _chance_copies(values[:_MOST_WEIGHED], codes[:_MOST_WEIGHED], kind)
+    unlikely = expected < 0.5
+    copied = unlikely & (np.bincount(kind)[kind] > 1)
+    found, by_chance = copied.sum() / 2, expected[unlikely].sum() / 2
+    if not found or found < 5 * by_chance or pdtrc(found - 1, by_chance) > 1e-3:
+        return nobody
+    # Values that belong to a hospital or a district make a few large groups, and no copies.
+    few = len(np.unique(kind[copied])) < 20 and copied.sum() > 10 * len(np.unique(kind[copied]))
+    return nobody if few else np.where(copied, kind, -1)
+
+
+def _chance_copies(values: np.ndarray, codes: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """For each row, how many others would be identical to it if the columns were unrelated."""
+    distinct = np.unique(kind, return_index=True)[1]
+    expected = np.full(len(kind), float(len(distinct)))
+    sample = pd.DataFrame(values[:, distinct[:_SAMPLE]].T)
+    related = sample.rank().corr().abs().fillna(0).to_numpy()
+    for i, column in enumerate(codes):
+        share = np.bincount(column[distinct] + 1)[column + 1] / len(distinct)
+        # A column that follows an earlier one adds little, and few values often go together.
+        weight = 1 - related[i, :i].max(initial=0) ** 2
+        weight /= 1 if column.max() >= _MANY_VALUES - 1 else 2
+        expected *= np.where(column >= 0, share, 1) ** weight
+    return expected

@@ -1,0 +1,95 @@
+"""Whether the time and the status that were chosen belong to one endpoint."""
+
+import numpy as np
+import pandas as pd
+
+from consurv.cohort import names
+from consurv.cohort.asking import Fork, Reply
+from consurv.cohort.choices import outcome_columns, searched
+from consurv.cohort.endpoint.follow_up import FollowUp, same_time
+from consurv.cohort.endpoint.proposal import statuses_named, times_named
+from consurv.cohort.numerals import to_numbers
+from consurv.notices import Notice
+from consurv.questions import Answer
+from consurv.words import quoted
+
+_DEATHS = ("death", "death from the disease")
+
+
+def check_pairing(frame: pd.DataFrame, follow_up: FollowUp, fatal: bool) -> list[Notice]:
+    """Ask where they seem not to. If the user says that they do, every result will say so."""
+    choices = follow_up.choices
+    time, status = choices.time, choices.event
+    if not (time and status) or choices.event_time or names.belong_together(time, status):
+        return []
+    others = [name for name in searched(frame) if name not in (*outcome_columns(choices), choices.id)]
+    better = _by_names(frame, follow_up, others)
+    if better is None:
+        better = _by_values(frame, follow_up, others, fatal)
+    if better is None:
+        return []
+    doubt = f"The time {quoted(time)} and the status {quoted(status)} seem to be of different endpoints."
+    if choices.paired:
+        return [Notice("crossed endpoints", f"{doubt} They were paired by choice.")]
+    raise Fork(
+        f"{doubt} Which column holds the time that goes with this status?",
+        "time",
+        [Reply("these two do belong together", {"paired": True})],
+        map(Answer, better),
+    )
+
+
+def _by_names(frame: pd.DataFrame, follow_up: FollowUp, others: list[str]) -> list[str] | None:
+    """The times that fit the status better, which may be none; None if nothing is amiss."""
+    time, status = str(follow_up.choices.time), str(follow_up.choices.event)
+    own = [n for n in times_named(frame[others]) if names.belong_together(n, status)]
+    if any(same_time(to_numbers(frame[n])[0], follow_up.time).mean() > 0.95 for n in own):
+        return None
+    ends = [names.endpoint_of(time), names.endpoint_of(status)]
+    if None not in ends and (ends[0] in _DEATHS) != (ends[1] in _DEATHS):
+        return own
+    if ends[0] in _DEATHS and ends[1] in _DEATHS:
+        return None
+    if own:
+        return own
+    taken = ends[0] and any(names.belong_together(time, n) for n in statuses_named(frame[others]))
+    return [] if taken and ends[1] else None
+
+
+def _by_values(
+    frame: pd.DataFrame, follow_up: FollowUp, others: list[str], fatal: bool
+) -> list[str] | None:
+    """Two endpoints' times are equal until the earlier one's event, so its status parts them."""
+    choices, time, event = follow_up.choices, follow_up.time, follow_up.cause == 1
+    if names.plain_pair(str(choices.time), str(choices.event)):
+        return None
+    for name in frame[others].select_dtypes(float):
+        other = frame[name].to_numpy()
+        both = np.isfinite(other) & np.isfinite(time)
+        apart = ~same_time(other, time)[both]
+        if min(apart.sum(), (~apart).sum()) < max(10, 0.05 * both.sum()):
+            continue
+        if len(np.unique(time[both][~apart])) < 10:  # small counts are often equal
+            continue
+        earlier, own = (other < time)[both][apart].mean(), event[both]
+        missed, best = np.mean(own != apart), _best_flag(frame.loc[both, others], apart)
+        timed_there = earlier > 0.98 and not fatal and missed <= best
+        timed_there = timed_there and (apart & ~own).sum() <= 0.05 * (~own).sum()
+        timed_there = timed_there and (apart & own).sum() >= 0.6 * own.sum()
+        # The time is the earlier endpoint's: it stops at an event that this status does not know.
+        cut_short = earlier < 0.02 and best <= min(0.1, missed / 2)
+        cut_short = cut_short and min((apart & ~own).sum(), (apart & own).sum()) >= 0.1 * apart.sum()
+        if timed_there or cut_short:
+            return [name]
+    return None
+
+
+def _best_flag(frame: pd.DataFrame, apart: np.ndarray) -> float:
+    """The least share of rows on which a two-valued column disagrees with `apart`."""
+    best = 1.0
+    for _, column in frame.items():
+        codes, values = pd.factorize(column)
+        if len(values) == 2 and (codes >= 0).mean() > 0.9:
+            missed = float(np.mean(((codes == 1) != apart)[codes >= 0]))
+            best = min(best, missed, 1 - missed)
+    return best
