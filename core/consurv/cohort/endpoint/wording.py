@@ -24,7 +24,7 @@ def unit_of(
 ) -> tuple[str | None, list[str]]:
     """The unit of the time, and a note if the user's is not the file's."""
     durations = [choices.time, choices.event_time, choices.competing_time, choices.entry]
-    stated = [names.unit_in(n) for n in durations if n and choices.time]
+    stated = [table.unit_of(n) or names.unit_in(n) for n in durations if n and choices.time]
     units = list(dict.fromkeys(filter(None, stated)))
     if len(units) > 1:
         raise InputError(
@@ -100,7 +100,9 @@ def endpoint_of(
 ) -> Endpoint:
     """`choices` are complete, `time` says where the time comes from, and `entry` is a predictor."""
     own_name = (choices.event_name or "").strip()
-    competing = _competing_name(choices, roles, event_name if choices.join else own_name or event_name)
+    competing = _competing_name(
+        choices, roles, event_name if choices.join else own_name or event_name
+    )
     if competing and choices.join:
         event_name, competing = _joined(event_name, competing), None
     if competing:
@@ -120,7 +122,9 @@ def endpoint_of(
     elif choices.competing_time and not choices.competing_event:
         rivals.append(f"a value in {quoted(choices.competing_time)}")
     if rivals:
-        event += f"; {listed(rivals, 'or')} {'is the event too' if choices.join else 'competes with it'}"
+        event += (
+            f"; {listed(rivals, 'or')} {'is the event too' if choices.join else 'competes with it'}"
+        )
     if choices.entry:
         time += f", less the entry {quoted(choices.entry)}"
     all_cause = event_name.casefold() == "death" and not competing
