@@ -34,7 +34,7 @@ def test_a_frame_becomes_a_study_plots_predictions_a_validation_and_a_report(tmp
     frame = clinical_cohort(150).rename(columns={"age": "<b>age</b>"})
     other = clinical_cohort(200, seed=1).rename(columns={"age": "<b>age</b>"})
     cohort = consurv.read_cohort(frame, time="months", event="death")
-    consurv.train(cohort, horizon=36).save(str(tmp_path / "study"))
+    consurv.train(cohort, horizon=36, repeats=1).save(str(tmp_path / "study"))
     assert "Training ConSurv" in capsys.readouterr().err
     study = consurv.load(str(tmp_path / "study"))
 

@@ -27,7 +27,9 @@ def cohort_file(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(cohort_file):
     folder = cohort_file.with_name("study")
-    result = consurv("train", cohort_file, *OUTCOME, "--out", folder, "--horizon", 36, "--json")
+    result = consurv(
+        "train", cohort_file, *OUTCOME, "--out", folder, "--horizon", 36, "--repeats", 2, "--json"
+    )
     return folder, json.loads(result.stdout)
 
 
@@ -43,7 +45,7 @@ def test_export_has_a_row_a_patient_whose_risks_rank_as_train_said(trained, tmp_
 
 
 def test_compare_runs_every_method_on_the_folds_of_train(cohort_file, trained):
-    result = consurv("compare", cohort_file, *OUTCOME, "--horizon", 36, "--json")
+    result = consurv("compare", cohort_file, *OUTCOME, "--horizon", 36, "--repeats", 2, "--json")
     methods = {method["name"]: method for method in json.loads(result.stdout)["methods"]}
     assert list(methods) == list(METHODS)
     assert methods["ConSurv"]["c_index"] == trained[1]["c_index"]
@@ -70,7 +72,9 @@ def test_a_leaking_predictor_that_was_put_back_is_named_with_every_result(tmp_pa
     file, study, model, out = (tmp_path / name for name in ("c.csv", "study", "model", "out"))
     frame.assign(quarters=frame["months"] / 3).to_csv(file, index=False)
     warning = 'include "quarters", put back'
-    trained = consurv("train", file, *OUTCOME, "--include", "quarters", "--out", study)
+    trained = consurv(
+        "train", file, *OUTCOME, "--include", "quarters", "--repeats", 1, "--out", study
+    )
     assert warning in trained.stdout
     assert warning in consurv("export", study, "--out", out).stderr
     consurv("export-model", study, "--out", model)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from consurv import CoxPH
 from consurv.embedding.neighbours import nearest
 from consurv.errors import InputError
 from consurv.outcome import Outcome
+from consurv.study import spare_cores
 from consurv.study.cross_validation import CrossValidation
 from consurv.study.records import Settings
 from consurv.study.run import run_study
@@ -25,7 +27,7 @@ def progress():
 
 @pytest.fixture(scope="module")
 def study(progress):
-    return run_study(as_cohort(FRAME), Settings(), progress.append)
+    return run_study(as_cohort(FRAME), Settings(repeats=1), progress.append)
 
 
 def test_a_study_has_both_cox_models_a_map_and_held_out_measures(study):
@@ -71,7 +73,7 @@ def test_nothing_leaks_from_real_outcomes_and_pure_noise():
     outcome = pd.read_csv(GBSG.path)[[GBSG.choices.time, GBSG.choices.event]]
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(686, 300))).add_prefix("noise")
     cohort = as_cohort(outcome.join(noise), time=GBSG.choices.time, event=GBSG.choices.event)
-    study = run_study(cohort, Settings())
+    study = run_study(cohort, Settings(repeats=1))
     assert len(cohort.reading.predictors) == 300
     assert study.comparison.method("ConSurv").c_index.value < 0.57
     assert study.maps["ConSurv"].concordance.value < 0.57
@@ -79,7 +81,7 @@ def test_nothing_leaks_from_real_outcomes_and_pure_noise():
 
 def test_the_smallest_cohort_with_one_binary_predictor_makes_a_study():
     frame = FRAME[["treated", "months"]][:30].assign(death=[1, 0, 0] * 10)
-    assert np.isfinite(run_study(as_cohort(frame), Settings()).maps["ConSurv"].xy).all()
+    assert np.isfinite(run_study(as_cohort(frame), Settings(repeats=1)).maps["ConSurv"].xy).all()
 
 
 def test_a_rival_that_fails_gives_its_reason_and_the_study_goes_on(monkeypatch):
@@ -87,7 +89,7 @@ def test_a_rival_that_fails_gives_its_reason_and_the_study_goes_on(monkeypatch):
         raise InputError("It did not work.")
 
     monkeypatch.setattr(CoxPH, "fit", fail)
-    study = run_study(as_cohort(FRAME[:100]), Settings())
+    study = run_study(as_cohort(FRAME[:100]), Settings(repeats=1))
     assert study.failures == {"CoxPH": "It did not work.", "Spline Cox": "It did not work."}
     assert study.comparison.discrimination.finding == "not estimable"
 
@@ -106,3 +108,40 @@ def test_a_rival_that_fails_gives_its_reason_and_the_study_goes_on(monkeypatch):
 def test_what_cannot_be_trained_is_refused_with_the_cause(frame, settings, message):
     with pytest.raises(InputError, match=message):
         run_study(as_cohort(frame), settings)
+
+
+def test_repeats_move_only_the_leading_figures_wherever_they_run(study, monkeypatch):
+    repeated = run_study(study.cohort, Settings(repeats=3), with_map=False)
+    monkeypatch.setattr(spare_cores, "helpers", lambda: 0)
+    alone = run_study(study.cohort, Settings(repeats=3), with_map=False)
+    once, thrice = (one.comparison.method("ConSurv") for one in (study, repeated))
+    assert (thrice.repeats, repeated.maps) == (3, {})
+    assert 0 < abs(thrice.c_index.value - once.c_index.value) < 0.02
+    assert alone.comparison.method("ConSurv").c_index.value == pytest.approx(thrice.c_index.value)
+    assert repeated.scores == study.scores
+    np.testing.assert_array_equal(repeated.fold, study.fold)
+
+
+def test_cox_answers_new_patients_from_one_fit_to_the_whole_cohort(study):
+    cohort, model = study.cohort, study.model("CoxPH")
+    whole = CoxPH().fit(cohort.predictors, cohort.outcome)
+    expected = 1 - whole.predict_survival_function(cohort.predictors, [60])[:, 0]
+    for one in (model, model.published()):
+        np.testing.assert_allclose(one.risk(cohort.predictors, 60), expected, atol=1e-5)
+    held_out = model.risk(cohort.predictors, 60, study.fold)
+    np.testing.assert_allclose(held_out, study.held_out_risk(method="CoxPH"), atol=1e-6)
+    assert np.abs(held_out - expected).max() > 0.01
+
+
+def test_a_result_too_good_to_be_true_names_its_columns_with_the_study_and_the_model(study):
+    random = np.random.default_rng(0)
+    parts = random.normal(size=(3, 400))
+    frame = FRAME.assign(a=parts[0], b=parts[1], c=parts[2], death=1)
+    frame["months"] = np.exp(3 + (parts.sum(axis=0) + random.normal(0, 0.1, 400)) / 2).round(1)
+    frame.loc[::7, "death"] = 0
+    leaky = run_study(as_cohort(frame), Settings(repeats=1), with_map=False)
+    notice = leaky.notices[0]
+    assert notice.topic == "too good"
+    assert set(re.findall('"(.*?)"', notice.text)) == {"a", "b", "c"}
+    assert leaky.model().published().notices[0] == notice
+    assert study.findings == ()

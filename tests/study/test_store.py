@@ -182,7 +182,7 @@ def test_a_model_file_predicts_alike_and_names_no_patient(study, tmp_path):
 @pytest.mark.slow
 def test_a_study_of_very_many_columns_comes_back(tmp_path):
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 250))).add_prefix("gene")
-    study = run_study(as_cohort(clinical_cohort(100).join(genes)), Settings())
+    study = run_study(as_cohort(clinical_cohort(100).join(genes)), Settings(repeats=1))
     store.save_study(study, tmp_path / "wide")
     moved = shutil.move(tmp_path / "wide", tmp_path / "moved")
     np.testing.assert_array_equal(store.load_study(moved).held_out_risk(7), study.held_out_risk(7))

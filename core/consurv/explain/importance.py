@@ -41,6 +41,7 @@ def held_out_importance(study: Study, reference: Reference) -> list[Importance]:
     """For the reference's leading columns, the most important first."""
     coding, values, rows = Coding.of(reference.frame), reference.values, reference.rows
     outcome, fold = study.cohort.outcome.take(rows), study.fold[rows]
+    group = None if study.cohort.group is None else study.cohort.group[rows]
     times, random = np.linspace(0, study.horizon, 9), np.random.default_rng(0)
 
     def concordance(tables: list[np.ndarray]) -> tuple[float, np.ndarray] | None:
@@ -61,7 +62,10 @@ def held_out_importance(study: Study, reference: Reference) -> list[Importance]:
             table[:, column] = random.permutation(values[:, column])
         estimate = Estimate(reason=NO_PAIRS)
         if intact and (shuffled := concordance(tables)):
-            fall, reach = intact[0] - shuffled[0], Z_95 * standard_error(intact[1] - shuffled[1])
+            fall, reach = (
+                intact[0] - shuffled[0],
+                Z_95 * standard_error(intact[1] - shuffled[1], group),
+            )
             estimate = with_interval(fall, fall - reach, fall + reach)
         results.append(Importance(coding.names[column], estimate))
     return sorted(results, key=lambda result: -(result.fall.value or 0))

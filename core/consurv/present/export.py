@@ -14,13 +14,18 @@ def patient_table(study: Study) -> pd.DataFrame:
     xy[patient_map.rows] = patient_map.xy
     if (undrawn := np.isnan(xy[:, 0])).any():
         xy[undrawn] = patient_map.place(patient_map.embedding[undrawn])
+    held_out, competing = study.held_out().curves, {}
+    if held_out.causes > 1:
+        others = range(2, held_out.causes + 1)
+        competing["competing_risk"] = sum(held_out.risk(study.horizon, k) for k in others)
     return pd.DataFrame(
         {
             "id": cohort.ids,
             "fold": study.fold + 1,
             "time": cohort.outcome.time,
             "event": cohort.outcome.cause,
-            "risk": study.held_out_risk(),
+            "risk": held_out.risk(study.horizon),
+            **competing,
             "umap_x": xy[:, 0],
             "umap_y": xy[:, 1],
         }

@@ -11,7 +11,8 @@ from consurv.embedding.alignment import align
 from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
 from consurv.evaluation.predictions import Predictions
-from consurv.methods import estimator_class
+from consurv.evaluation.ties import coarse_times
+from consurv.methods import METHODS, estimator_class
 from consurv.model.base import SurvivalEstimator
 from consurv.model.folds import deal_folds
 from consurv.model.timegrid import bin_edges
@@ -65,6 +66,9 @@ class CrossValidation:
     def held_out(self, result: MethodResult) -> Predictions:
         return Predictions(self.cohort.outcome, result.curves, self.fold, self.cohort.group)
 
+    def held_out_by_method(self, results: dict[str, MethodResult]) -> dict[str, Predictions]:
+        return {name: self.held_out(results[name]) for name in METHODS if name in results}
+
     def map(self, result: MethodResult) -> PatientMap:
         """Each patient stands where the model that never saw them puts them."""
         cohort, model = self.cohort, result.model
@@ -78,7 +82,8 @@ class CrossValidation:
         outcome = self.cohort.outcome
         even = np.linspace(0, self.horizon, CURVE_STEPS + 1)
         beyond = np.linspace(self.horizon, outcome.time.max(), CURVE_STEPS // 4 + 1)
-        return np.unique(np.concatenate([bin_edges(outcome, CURVE_STEPS), even, beyond]))
+        steps = bin_edges(outcome, CURVE_STEPS), coarse_times(outcome, self.horizon)
+        return np.unique(np.concatenate([*steps, even, beyond]))
 
 
 def folds_of(study: Study) -> CrossValidation:

@@ -10,12 +10,13 @@ import numpy as np
 from consurv.embedding.alignment import principal_frame, project
 from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
+from consurv.evaluation.comparison import extended
 from consurv.methods import ABLATIONS, MAIN, METHODS
 from consurv.model.features import learn_features
 from consurv.study.cross_validation import MOST_ALIGNED, CrossValidation, folds_of
 from consurv.study.progress import OnProgress
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
-from consurv.study.run import Reporter, compare_methods, run_methods
+from consurv.study.run import Reporter, run_methods
 from consurv.study.store import load_study, update_study
 
 
@@ -39,7 +40,9 @@ def add_methods(folder: Path, names: Sequence[str], on_progress: OnProgress) -> 
             methods=methods,
             failures={key: why for key, why in study.failures.items() if key != name} | failures,
             maps=study.maps | maps,
-            comparison=compare_methods(folds, methods),
+            comparison=extended(
+                study.comparison, folds.held_out_by_method(methods), study.settings.seed
+            ),
         )
         update_study(study, folder)
 

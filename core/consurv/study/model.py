@@ -14,6 +14,7 @@ from consurv.embedding.alignment import project
 from consurv.notices import Notice, Summarised
 from consurv.study.origin import Origin
 from consurv.study.progress import Loss
+from consurv.study.recalibration import Recalibration
 from consurv.words import duration, listed
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Model(Summarised):
     estimators: tuple["SurvivalEstimator", ...]  # one a fold
     whole: "SurvivalEstimator | None" = None  # a Cox model, refitted once on the whole cohort
     origin: Origin | None = None  # a model file of format 1 has none
+    recalibration: Recalibration | None = None
     rare_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # never stored
 
     @property
@@ -46,7 +48,8 @@ class Model(Summarised):
 
     @property
     def longest_follow_up(self) -> float:
-        return max(estimator.longest_follow_up_ for estimator in self.for_new)
+        longest = max(estimator.longest_follow_up_ for estimator in self.for_new)
+        return min(longest, self.recalibration.times[-1]) if self.recalibration else longest
 
     @property
     def causes(self) -> int:
@@ -54,7 +57,8 @@ class Model(Summarised):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return (*(self.origin.notices if self.origin else ()), *self.reading.notices)
+        parts = self.origin, self.reading, self.recalibration
+        return tuple(notice for part in parts if part for notice in part.notices)
 
     def summary(self) -> dict[str, str]:
         endpoint = self.reading.endpoint
@@ -80,7 +84,7 @@ class Model(Summarised):
             own.rows,
             Choices(id=own.choices.id),
             own.endpoint,
-            own.predictors,
+            tuple(one.without(rare.get(one.name, ())) for one in own.predictors),
             leaking=own.leaking,
         )
         kept = self.for_new
@@ -91,8 +95,11 @@ class Model(Summarised):
     def incidence(self, frame: pd.DataFrame, times: ArrayLike, fold: ArrayLike = NEW) -> np.ndarray:
         """(patients, causes, times), float32; NaN past the cohort's longest follow-up."""
         at = np.asarray(times, dtype=float)
-        shape = self.causes, len(at)
-        found = self._by_fold(frame, fold, shape, lambda _, one, x: one.incidence(x, at))
+        grid = np.array(self.recalibration.times) if self.recalibration else at
+        shape = self.causes, len(grid)
+        found = self._by_fold(frame, fold, shape, lambda _, one, x: one.incidence(x, grid))
+        if self.recalibration:
+            found = self.recalibration.apply(found, at)
         found[..., at > self.longest_follow_up] = np.nan
         return found
 
@@ -108,13 +115,17 @@ class Model(Summarised):
     def member_curves(self, patient: pd.DataFrame, times: np.ndarray, fold: int = NEW) -> Curves:
         """One patient's curves from each network behind `curves`, a row a network."""
         answering = self.for_new if fold == NEW else [self.estimators[fold]]
+        grid = np.array(self.recalibration.times) if self.recalibration else times
         members = [
-            one.member_incidence(patient, times)[:, 0]
+            one.member_incidence(patient, grid)[:, 0]
             if hasattr(one, "member_incidence")
-            else one.incidence(patient, times)
+            else one.incidence(patient, grid)
             for one in answering
         ]
-        return Curves(times, np.concatenate(members))
+        found = np.concatenate(members)
+        return Curves(
+            times, self.recalibration.apply(found, times) if self.recalibration else found
+        )
 
     def embedding(
         self, frame: pd.DataFrame, frames: np.ndarray, fold: ArrayLike = NEW

@@ -19,13 +19,15 @@ from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
 from consurv.evaluation.scores import score
 from consurv.failures import describe
-from consurv.methods import COX_MODELS, MAIN, METHODS
+from consurv.methods import COX_MODELS, MAIN
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.cross_validation import CrossValidation, fit_estimator
 from consurv.study.model import MethodResult
 from consurv.study.plausibility import too_good
 from consurv.study.progress import Loss, OnProgress, Progress
 from consurv.study.records import FOLDS, Settings, Study
+from consurv.study.repeats import planned_repeats, repeating
+from consurv.study.spare_cores import start_helpers
 
 PACKAGES = ("consurv", "torch", "numpy", "pandas", "scipy", "scikit-learn", "umap-learn")
 SECONDS_BETWEEN_REPORTS = 0.2
@@ -50,6 +52,10 @@ class Reporter:
             self.losses = tuple(losses)
         self.step(start + share * fold / FOLDS, f"Training {method}, fold {fold + 1} of {FOLDS}")
 
+    def repeats(self, fraction: float, folds: CrossValidation) -> None:
+        if (count := planned_repeats(folds.cohort, folds.settings)) > 1:
+            self.step(fraction, f"Repeating on other folds, {count} times in all, for the verdict")
+
     def map(self, fraction: float, name: str = "the map") -> None:
         wait = " (the first time after installing, this compiles for about a minute)"
         self.step(fraction, f"Drawing {name}{'' if 'umap' in sys.modules else wait}")
@@ -64,17 +70,22 @@ def run_study(
 ) -> Study:
     """Cross-validate ConSurv and both Cox models, draw the map and take the measures."""
     folds, reporter = prepare(cohort, settings), Reporter(on_progress)
-    methods = {MAIN: folds.run(MAIN, partial(reporter.fold, MAIN, 0.0, 0.55))}
-    rivals, failures = run_methods(folds, COX_MODELS, reporter, start=0.55, share=0.15)
-    for name, result in rivals.items():
-        whole = fit_estimator(cohort, settings, name, settings.seed)
-        methods[name] = replace(result, model=replace(result.model, whole=whole))
-    maps = {}
-    if with_map:
-        reporter.map(0.7)
-        maps[MAIN] = folds.map(methods[MAIN])
-    comparison = compare_methods(folds, methods)
+    with repeating(folds) as finish_repeats:
+        methods = {MAIN: folds.run(MAIN, partial(reporter.fold, MAIN, 0.0, 0.45))}
+        rivals, failures = run_methods(folds, COX_MODELS, reporter, start=0.45, share=0.1)
+        for name, result in rivals.items():
+            whole = fit_estimator(cohort, settings, name, settings.seed)
+            methods[name] = replace(result, model=replace(result.model, whole=whole))
+        maps = {}
+        if with_map:
+            reporter.map(0.55)
+            maps[MAIN] = folds.map(methods[MAIN])
+        reporter.repeats(0.75, folds)
+        repeats = finish_repeats()
     reporter.step(0.9, "Measuring held-out performance")
+    comparison = compare(
+        folds.held_out_by_method(methods), folds.horizon, settings.seed, repeats=repeats
+    )
     horizon = folds.horizon
     scores = {
         name: score(folds.held_out(result), horizon, settings.seed)
@@ -101,9 +112,13 @@ def compare_all(
     cohort: Cohort, settings: Settings, names: Sequence[str], on_progress: OnProgress
 ) -> tuple[dict[str, MethodResult], dict[str, str], Comparison]:
     """These methods on the folds that a study would have: results, failures and comparison."""
-    folds = prepare(cohort, settings)
-    results, failures = run_methods(folds, names, Reporter(on_progress), 0, 1)
-    return results, failures, compare_methods(folds, results)
+    folds, reporter = prepare(cohort, settings), Reporter(on_progress)
+    with repeating(folds) as finish_repeats:
+        results, failures = run_methods(folds, names, reporter, 0, 0.9)
+        reporter.repeats(0.9, folds)
+        repeats = finish_repeats()
+    held_out = folds.held_out_by_method(results)
+    return results, failures, compare(held_out, folds.horizon, settings.seed, repeats=repeats)
 
 
 def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:
@@ -133,12 +148,8 @@ def run_methods(
     return results, failures
 
 
-def compare_methods(folds: CrossValidation, methods: dict[str, MethodResult]) -> Comparison:
-    held_out = {name: folds.held_out(methods[name]) for name in METHODS if name in methods}
-    return compare(held_out, folds.horizon, folds.settings.seed)
-
-
 def warm_up() -> None:
     """Do the imports and compilation that a first study would otherwise wait for."""
+    start_helpers()
     torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
     lay_out(np.random.default_rng(0).normal(size=(100, 4)), seed=0)

@@ -6,6 +6,7 @@ from pathlib import Path
 from consurv.cohort.records import Reading
 from consurv.study.model import Model
 from consurv.study.origin import Origin
+from consurv.study.recalibration import Recalibration
 from consurv.study.store import migrations
 from consurv.study.store.methods import StoredEstimators, dump_estimators, model_from
 from consurv.study.store.packing import pack, unpack
@@ -18,6 +19,7 @@ class StoredModel:
     horizon: float
     models: StoredEstimators
     origin: Origin | None = None
+    recalibration: Recalibration | None = None
 
 
 MODEL = Schema("consurv_model_format", StoredModel, {2: migrations.model_2})
@@ -26,7 +28,8 @@ MODEL = Schema("consurv_model_format", StoredModel, {2: migrations.model_2})
 def model_bytes(model: Model) -> bytes:
     model = model.published()
     stored, arrays = dump_estimators(model)
-    return pack(MODEL.dump(StoredModel(model.reading, model.horizon, stored, model.origin)), arrays)
+    header = StoredModel(model.reading, model.horizon, stored, model.origin, model.recalibration)
+    return pack(MODEL.dump(header), arrays)
 
 
 def load_model(source: Path | bytes, name: str = "This file") -> Model:
@@ -36,4 +39,4 @@ def load_model(source: Path | bytes, name: str = "This file") -> Model:
         header, arrays = unpack(source)
         stored = MODEL.load(header, "This model", arrays)
         model = model_from(stored.models, arrays, stored.reading, stored.horizon)
-    return replace(model, origin=stored.origin)
+    return replace(model, origin=stored.origin, recalibration=stored.recalibration)
