@@ -11,16 +11,18 @@ import pytest
 
 from consurv.errors import InputError
 from consurv_dashboard.workspace import jobs, library
-from consurv_dashboard.workspace.jobs import Queue, Task
+from consurv_dashboard.workspace.jobs import Queue
+from consurv_dashboard.workspace.tasks import Task
 
 # A job reports its process id, waits for the file `go`, and does what that says.
 WORKER = """
-import errno, os, pathlib, time
+import errno, os, sys, threading, time
 from consurv.study.progress import Progress
 from consurv_dashboard.workspace import worker
 
-def carry_out(order, report):
-    study = pathlib.Path(order["study"])
+def carry_out(task, _, study, report):
+    # On Windows, this would stop the first import of numpy.
+    assert not readers - {threading.main_thread()}, "another thread waits on standard input"
     go = study.with_name("go")
     study.mkdir()
     print("noise from a library")
@@ -33,15 +35,20 @@ def carry_out(order, report):
         raise KeyError("Jane" + " Doe")
     (study / "study.json").touch()
 
+def watched(lines):
+    readers.add(threading.current_thread())
+    yield from lines
+
+readers, sys.stdin = set(), watched(sys.stdin)
 worker.carry_out = carry_out
 worker.main()
 """
 SERVER = """
 import sys, time
-from consurv_dashboard.workspace import jobs, library
+from consurv_dashboard.workspace import jobs, library, tasks
 queue, (waiting, running) = jobs.Queue([sys.executable, "-c", sys.argv[1]]), library.entries()
 for entry in (running, waiting):
-    queue.submit(entry, jobs.Task("train"))
+    queue.submit(entry, tasks.Task("train"))
 while not queue.progress(running):
     time.sleep(0.01)
 print(queue.progress(running).message, flush=True)
@@ -126,9 +133,11 @@ def test_a_killed_worker_leaves_a_run_that_starts_again(queue, add):
     assert finish(queue, entry).state == "done"
 
 
-def test_a_killed_server_leaves_no_worker_and_runs_that_start_again(queue, add):
+@pytest.mark.parametrize("platform", [sys.platform, "another"])  # only Linux kills it for us
+def test_a_killed_server_leaves_no_worker_and_runs_that_start_again(queue, add, platform):
     entries = [add(), add()]
-    command = [sys.executable, "-c", SERVER, WORKER]
+    script = WORKER.replace("worker.main()", f"sys.platform = {platform!r}; worker.main()")
+    command = [sys.executable, "-c", SERVER, script]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ) as server:
         try:
             worker = psutil.Process(int(server.stdout.readline()))

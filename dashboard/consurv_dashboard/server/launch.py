@@ -26,6 +26,7 @@ from consurv_dashboard.resources import CONFIG, PACKAGE
 from consurv_dashboard.server.guard import Guard, Policy, is_loopback
 from consurv_dashboard.widgets import show_error
 from consurv_dashboard.workspace import library, memory, session, visitors
+from consurv_dashboard.workspace.queues import QUEUES
 
 PORTS = range(8501, 8601)
 SHORTEST_SECRET = 16
@@ -67,7 +68,8 @@ def serve(
         try:
             yield
         finally:
-            session.QUEUE.close()
+            for queue in QUEUES:
+                queue.close()
 
     app = st.App(
         PACKAGE / "app.py",
@@ -120,7 +122,8 @@ def _packaged_config() -> dict[str, Any]:
 
 def _warm_up() -> None:
     session.FIRST_PAGE_SHOWN.wait()
-    session.QUEUE.stand_by()
+    for queue in QUEUES:
+        queue.stand_by()
     session.STUDY_WANTED.wait()
     session.import_models()
 

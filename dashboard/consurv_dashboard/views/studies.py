@@ -11,6 +11,7 @@ from consurv_dashboard.widgets import download, show_error
 from consurv_dashboard.workspace import library, session
 from consurv_dashboard.workspace.library import Entry
 from consurv_dashboard.workspace.listing import overview
+from consurv_dashboard.workspace.queues import JOBS
 
 MOST_SHOWN = 20
 BADGES = {
@@ -86,7 +87,7 @@ def offer_model(entry: Entry) -> None:
 
 
 def show_entry(entry: Entry, is_current: bool) -> None:
-    job, mine = session.QUEUE.job(entry), session.visitor().manages(entry)
+    job, mine = JOBS.job(entry), session.visitor().manages(entry)
     row = overview(entry, job)
     badges = [BADGES[row.state]]
     badges += [":gray-badge[Current]"] * is_current + [":gray-badge[Shared with you]"] * (not mine)
@@ -113,7 +114,7 @@ def show_entry(entry: Entry, is_current: bool) -> None:
 
 
 def states(entries: list[Entry]) -> list[str | None]:
-    return [job.state if job else None for job in map(session.QUEUE.job, entries)]
+    return [job.state if job else None for job in map(JOBS.job, entries)]
 
 
 @st.fragment(run_every=1)

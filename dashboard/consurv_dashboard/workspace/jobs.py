@@ -11,9 +11,9 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
 import psutil
 from pydantic import TypeAdapter
@@ -24,6 +24,8 @@ from consurv.files import write_whole
 from consurv.study.progress import Progress
 from consurv_dashboard.workspace import library
 from consurv_dashboard.workspace.library import Entry
+from consurv_dashboard.workspace.tasks import Task
+from consurv_dashboard.workspace.worker import SERVER
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 
@@ -38,13 +40,6 @@ _PROGRESS = TypeAdapter(Progress)
 
 
 @dataclass(frozen=True)
-class Task:
-    kind: Literal["train", "methods", "controls"]
-    settings: dict[str, Any] = field(default_factory=dict)  # of `Settings`, for "train"
-    methods: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Job:
     task: Task
     state: State
@@ -55,14 +50,19 @@ class Job:
     def active(self) -> bool:
         return self.state in ("queued", "running")
 
+    @property
+    def ours(self) -> bool:
+        """Whether this process queued it."""
+        return self.server == _THIS_PROCESS
+
 
 _JOB = TypeAdapter(Job)
 
 
-def stored_job(entry: Entry) -> Job | None:
+def stored_job(entry: Entry, file: str = "job.json") -> Job | None:
     """The entry's last job, as any process sees it."""
     try:
-        job = _JOB.validate_json((entry.folder / "job.json").read_bytes())
+        job = _JOB.validate_json((entry.folder / file).read_bytes())
     except (OSError, ValueError):
         return None
     if job.task.kind == "train" and entry.finished:
@@ -73,10 +73,18 @@ def stored_job(entry: Entry) -> Job | None:
 
 
 class Queue:
-    """Safe to call from any thread. Nothing is started until it is needed."""
+    """Safe to call from any thread. Nothing is started until it is needed.
 
-    def __init__(self, command: Sequence[str] = WORKER) -> None:
-        self._command = command
+    Each queue keeps an entry's last job in a `file` of its own, and calls `then` after a success.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str] = WORKER,
+        file: str = "job.json",
+        then: Callable[[Entry, Task], object] = lambda entry, task: None,
+    ) -> None:
+        self._command, self._file, self._then = command, file, then
         self._changed = threading.Condition()
         self._jobs: dict[str, Job] = {}  # those that are active, or whose end could not be written
         self._progress: dict[str, Progress] = {}
@@ -87,7 +95,7 @@ class Queue:
         self._keep_warm = self._closed = False
 
     def job(self, entry: Entry) -> Job | None:
-        return self._jobs.get(entry.id) or stored_job(entry)
+        return self._jobs.get(entry.id) or stored_job(entry, self._file)
 
     def progress(self, entry: Entry) -> Progress | None:
         return self._progress.get(entry.id)
@@ -113,7 +121,7 @@ class Queue:
             self.check_room(entry.owner)
             library.remove_drafts(entry)
             job = Job(task, "queued")
-            _save(entry, job)
+            self._save(entry, job)
             self._jobs[entry.id] = job
             self._waiting.append(entry)
             self._wake()
@@ -164,6 +172,8 @@ class Queue:
                     self._discard_worker()
                 if self._running is entry:  # or else it was cancelled
                     self._running = None
+                    if state == "done":
+                        self._then(entry, self._jobs[entry.id].task)
                     self._end(entry, state, "" if self._closed else message)
         with self._changed:
             self._discard_worker()
@@ -188,7 +198,7 @@ class Queue:
             if self._running is not entry or self._closed:
                 return "interrupted", ""
             job = self._jobs[entry.id]
-            _save(entry, job)
+            self._save(entry, job)
             worker = self._ready_worker()
             assert worker.stdin and worker.stdout
             folders = {"input": str(entry.input_folder), "study": str(entry.study_folder)}
@@ -214,7 +224,7 @@ class Queue:
             library.remove_drafts(entry)
         job = self._jobs[entry.id] = replace(self._jobs[entry.id], state=state, message=message)
         with contextlib.suppress(OSError):
-            _save(entry, job)
+            self._save(entry, job)
             del self._jobs[entry.id]
 
     def _ready_worker(self, *arguments: str) -> subprocess.Popen[str]:
@@ -226,7 +236,7 @@ class Queue:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # libraries' warnings quote the data
                 text=True,
-                start_new_session=True,  # Ctrl-C is the server's to act on
+                env=os.environ | {SERVER: str(os.getpid())},
             )
         return self._worker
 
@@ -244,9 +254,8 @@ class Queue:
                 self._kill_worker()
             self._worker = None
 
-
-def _save(entry: Entry, job: Job) -> None:
-    write_whole(entry.folder / "job.json", _JOB.dump_json(job))
+    def _save(self, entry: Entry, job: Job) -> None:
+        write_whole(entry.folder / self._file, _JOB.dump_json(job))
 
 
 def _alive(pid: int, started: float) -> bool:

@@ -2,6 +2,7 @@
 
 studies/<id>/entry.json   its name, owner and link
 studies/<id>/job.json     the last job and how it ended
+studies/<id>/map.json     the same for its map, which a queue of its own draws
 studies/<id>/input/       the cohort, until it has been trained on
 studies/<id>/study/       the finished study, unless it lives in a folder of the user's choice
 """
@@ -23,7 +24,7 @@ from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.files import whole_folder, write_whole
 from consurv.study import store
-from consurv.study.store.folders import LOCK
+from consurv.study.store.folders import LOCK, locked
 
 LONGEST_NAME = 120
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -156,13 +157,12 @@ def remove(entry: Entry, *, with_folder: bool = False) -> None:
 
 
 def remove_drafts(entry: Entry) -> None:
-    """Delete what a job no longer needs or left half written. Only while none runs on `entry`."""
+    """Delete what a job no longer needs, or left half written."""
     shutil.rmtree(entry.input_folder if entry.finished else entry.study_folder, ignore_errors=True)
-    for draft in list(entry.folder.rglob(".*.partial")):
-        if draft.is_dir():
-            shutil.rmtree(draft, ignore_errors=True)
-        else:
-            draft.unlink(missing_ok=True)
+    if (own := entry.folder / "study").exists():
+        with locked(own):  # the other queue may be adding to it
+            for draft in list(own.rglob(".*.partial")):
+                draft.unlink(missing_ok=True)
 
 
 def sweep() -> None:

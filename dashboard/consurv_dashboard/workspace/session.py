@@ -6,28 +6,30 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from consurv.cohort.records import Choices, Cohort
 from consurv.errors import InputError
+from consurv.methods import MAIN
 from consurv.present.escaping import markdown
 from consurv.study import store
 from consurv.study.records import Settings, Study
 from consurv.words import counted, duration
 from consurv_dashboard.workspace import library, memory, visitors
-from consurv_dashboard.workspace.jobs import Job, Queue, Task
+from consurv_dashboard.workspace.jobs import Job
 from consurv_dashboard.workspace.library import Entry
+from consurv_dashboard.workspace.queues import JOBS, QUEUES, draw_map
+from consurv_dashboard.workspace.tasks import Task
 
-QUEUE = Queue()
 # The server starts slow imports on these, so that they never delay the first page.
 FIRST_PAGE_SHOWN = threading.Event()
 STUDY_WANTED = threading.Event()
 _IMPORTING = threading.Lock()
 
-_VISITOR, _COHORT, _ENTRY = "session.visitor", "session.cohort", "session.entry"
-_TRAINED, _KEY = "session.trained", "session.key"
+_VISITOR, _ENTRY, _KEY = "session.visitor", "session.entry", "session.key"
+_COHORT, _COHORT_IS_NEW, _SOURCE = "session.cohort", "session.cohort is new", "session.source"
 
 
 def visitor() -> visitors.Visitor:
@@ -36,13 +38,15 @@ def visitor() -> visitors.Visitor:
     return st.session_state[_VISITOR]
 
 
-def set_cohort(cohort: Cohort | None) -> None:
+def set_cohort(chosen: Cohort | None) -> None:
     """The cohort that the Train page would train on; None while the file has open questions."""
-    st.session_state[_COHORT] = cohort
+    if chosen is not cohort():
+        memory.remember(_COHORT, chosen, per_study=False)
+    memory.remember(_COHORT_IS_NEW, _source(chosen) != memory.recall(_SOURCE), per_study=False)
 
 
 def cohort() -> Cohort | None:
-    return st.session_state.get(_COHORT)
+    return memory.recall(_COHORT, per_study=False)
 
 
 def current() -> Entry | None:
@@ -61,7 +65,7 @@ def begin_page() -> None:
 
 
 def permit(entry: Entry | None = None) -> Callable[[], bool]:
-    """Tells, later and in any thread, whether this visitor still sees `entry` or the page's study."""
+    """Tells later, in any thread, whether the visitor still sees `entry` or the page's study."""
     who, wanted = visitor(), entry.id if entry else st.session_state.get(_KEY, "").split(":")[0]
     return lambda: not wanted or bool((now := library.get(wanted)) and who.sees(now))
 
@@ -75,14 +79,15 @@ def check_permit() -> None:
 def choose(entry: Entry, *, by_link: bool = False) -> None:
     """Make `entry` the current study."""
     st.session_state[_ENTRY] = entry.id
-    st.session_state[_TRAINED] = _source(cohort())
     with contextlib.suppress(OSError):  # on a full disk, studies must still open
         visitor().remember(entry, by_link=by_link)
+    current()
+    memory.remember(_COHORT_IS_NEW, False, per_study=False)
 
 
 def has_new_cohort() -> bool:
-    """Has another cohort been chosen since the current study was started or opened?"""
-    return cohort() is not None and _source(cohort()) != st.session_state.get(_TRAINED)
+    """Has the Cohort page shown another cohort since the current study was started or opened?"""
+    return cohort() is not None and memory.recall(_COHORT_IS_NEW, False, per_study=False)
 
 
 def cohort_differs(study: Study) -> bool:
@@ -92,49 +97,64 @@ def cohort_differs(study: Study) -> bool:
 def job() -> Job | None:
     """The current study's last job."""
     entry = current()
-    return QUEUE.job(entry) if entry else None
+    return JOBS.job(entry) if entry else None
 
 
 def train(cohort: Cohort, settings: Settings, name: str) -> None:
     """Queue a new study, which becomes the current one."""
-    QUEUE.check_room(visitor().signature)
+    JOBS.check_room(visitor().signature)
     entry = library.add(cohort, name, visitor().signature)
     try:
-        QUEUE.submit(entry, Task("train", settings=asdict(settings)))
+        JOBS.submit(entry, Task("train", settings=asdict(settings)))
     except (InputError, OSError):
         library.remove(entry)
         raise
     choose(entry)
+    memory.remember(_SOURCE, _source(cohort))
+
+
+def add(kind: str, **settings: Any) -> None:
+    """Queue work of one of `tasks`' kinds on the current study. `parts.progress` shows the job."""
+    JOBS.submit(_finished_entry(), Task(kind, settings))
 
 
 def add_methods(names: Sequence[str]) -> None:
-    """Queue rival methods for the current study. `views.parts.progress` shows the job."""
-    QUEUE.submit(_finished_entry(), Task("methods", methods=tuple(names)))
+    """Queue rival methods for the current study."""
+    JOBS.submit(_finished_entry(), Task("methods", methods=tuple(names)))
 
 
 def add_controls() -> None:
     """Queue the shuffled-outcome and raw-feature maps for the current study."""
-    QUEUE.submit(_finished_entry(), Task("controls"))
+    add("controls")
 
 
 def delete(entry: Entry, *, with_folder: bool = False) -> None:
     """Stop its job, and remove it from the disk, the server's caches and this tab."""
-    QUEUE.cancel(entry)
+    for queue in QUEUES:
+        queue.cancel(entry)
     library.remove(entry, with_folder=with_folder)
     memory.forget_study(entry.id)
     st.cache_data.clear()
     st.cache_resource.clear()
     if st.session_state.get(_ENTRY) == entry.id:
-        kept = visitor()
-        st.session_state.clear()  # the upload, and whatever pages made of it
-        st.session_state[_VISITOR] = kept
+        for key in st.session_state:  # whatever pages made of the study
+            if not str(key).startswith(("memory.", _VISITOR)):
+                del st.session_state[key]
 
 
 def load(entry: Entry) -> Study:
     """The entry's study, shared between visitors: never change it. InputError if damaged."""
     import_models()
-    key = st.session_state[_KEY] = f"{entry.id}:{store.revision(entry.study_folder)}"
-    return _load(key, entry.study_folder)
+    key = st.session_state[_KEY] = key_of(entry)
+    study = _load(key, entry.study_folder)
+    if MAIN not in study.maps:
+        draw_map(entry)
+    return study
+
+
+def key_of(entry: Entry) -> str:
+    """Changes whenever the entry's study does."""
+    return f"{entry.id}:{store.revision(entry.study_folder)}"
 
 
 def import_models() -> None:
@@ -165,7 +185,7 @@ def require_study() -> Study:
         st.error(markdown(error), icon=":material/error:")
         _stop("views/studies.py", "Open another study")
     st.caption(describe(entry, study))
-    if cohort_differs(study):
+    if has_new_cohort() and cohort_differs(study):
         st.info(
             "These results belong to the study named above. The cohort now on the Cohort page is "
             "a different one: train on it to see its results.",
@@ -206,7 +226,7 @@ def _finished_entry() -> Entry:
             st.page_link("views/studies.py", label="Open a saved study", icon=":material/folder:")
         _stop("views/cohort.py", "Choose a cohort")
     if not entry.finished:
-        last = QUEUE.job(entry)
+        last = JOBS.job(entry)
         if last and last.active:
             st.info(f"**{markdown(entry.name)}** is training. Its results will appear here.")
             _rerun_when_over(entry)
@@ -218,7 +238,7 @@ def _finished_entry() -> Entry:
 
 @st.fragment(run_every=1)
 def _rerun_when_over(entry: Entry) -> None:
-    last = QUEUE.job(entry)
+    last = JOBS.job(entry)
     if not (last and last.active):
         st.rerun()
 

@@ -2,21 +2,23 @@
 
 import streamlit as st
 
+from consurv.methods import MAIN
 from consurv.plots.training import loss_figure
 from consurv.present.escaping import markdown
+from consurv.study.records import Study
 from consurv.words import counted
 from consurv_dashboard.widgets import show_error, show_figure
 from consurv_dashboard.workspace import session
 from consurv_dashboard.workspace.jobs import Job
 from consurv_dashboard.workspace.library import Entry
-
-_DOING = {"train": "Training", "methods": "Adding methods", "controls": "Drawing the control maps"}
+from consurv_dashboard.workspace.queues import JOBS, MAPS, queue_of
+from consurv_dashboard.workspace.tasks import DOING
 
 
 def show_follow_up(kind: str | None = None) -> bool:
     """Show the current study's job, and say whether one is in hand.
 
-    With `kind` ("methods" or "controls"), a job that broke is shown only if it was of that kind.
+    With `kind`, a job that broke is shown only if it was of that kind.
     The page runs again when the job ends.
     """
     entry, job = session.current(), session.job()
@@ -31,16 +33,16 @@ def show_follow_up(kind: str | None = None) -> bool:
 
 @st.fragment(run_every=1)
 def show_running(entry: Entry) -> None:
-    job = session.QUEUE.job(entry)
+    job = JOBS.job(entry)
     if job is None or not job.active:
         st.rerun()
-    progress = session.QUEUE.progress(entry)
-    if ahead := session.QUEUE.ahead_of(entry):
+    progress = JOBS.progress(entry)
+    if ahead := JOBS.ahead_of(entry):
         words = f"Waiting for {counted(ahead, 'other run')} to finish"
     elif progress:
         words = progress.message
     else:
-        words = "Getting ready (the first run after installing takes about a minute longer)"
+        words = "Getting ready"
     st.progress(min(max(progress.fraction, 0.0), 1.0) if progress else 0.0, markdown(words))
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_cancel(entry, job)
@@ -49,23 +51,46 @@ def show_running(entry: Entry) -> None:
         show_figure(loss_figure(progress.losses), "live-loss-curves")
 
 
+def map_ready(study: Study) -> bool:
+    """Whether the current study has its map. If not, say so, and run the page again once it has."""
+    if MAIN not in study.maps and (entry := session.current()):
+        job = MAPS.job(entry)
+        if job and not job.active and job.state != "done":
+            show_broken(entry, job)
+        else:
+            st.info(
+                "The map is being drawn, and will appear by itself. The first one after "
+                "installing takes about a minute. The other results are ready.",
+                icon=":material/hourglass_top:",
+            )
+            _await_map(entry, session.study_key())
+    return MAIN in study.maps
+
+
+@st.fragment(run_every=1)
+def _await_map(entry: Entry, shown: str) -> None:
+    job = MAPS.job(entry)
+    if session.key_of(entry) != shown or (job and not job.active and job.state != "done"):
+        st.rerun()
+
+
 def show_broken(entry: Entry, job: Job) -> None:
     if job.state == "cancelled":
-        st.info(f"{_DOING[job.task.kind]} was cancelled.")
+        st.info(f"{DOING[job.task.kind]} was cancelled.")
     else:
-        show_error(f"{_DOING[job.task.kind]} did not finish. {job.message}")
+        show_error(f"{DOING[job.task.kind]} did not finish. {job.message}")
     offer_restart(entry, job)
 
 
 def offer_cancel(entry: Entry, job: Job) -> None:
     if _controls(entry, job) and st.button("Cancel", key=f"cancel-{entry.id}"):
-        session.QUEUE.cancel(entry)
+        queue_of(job.task).cancel(entry)
         st.rerun()
 
 
 def offer_restart(entry: Entry, job: Job) -> None:
-    if _controls(entry, job) and st.button("Start again", key=f"again-{entry.id}"):
-        session.QUEUE.submit(entry, job.task)
+    if _controls(entry, job) and st.button("Start again", key=f"again-{job.task.kind}-{entry.id}"):
+        queue_of(job.task).submit(entry, job.task)
         st.rerun()
 
 
