@@ -26,6 +26,12 @@ class Estimate:
             return f"{self.value:{form}}"
         return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
 
+    def scaled(self, factor: float) -> "Estimate":
+        """In another unit."""
+        ends = (self.value, self.low, self.high)
+        value, low, high = (None if end is None else end * factor for end in ends)
+        return Estimate(value, low, high, self.reason)
+
 
 def with_interval(value: float, low: float, high: float) -> Estimate:
     """Plain floats. An interval of no width would claim certainty, so it is left out."""

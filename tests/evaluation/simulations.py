@@ -113,23 +113,31 @@ def equal_methods(rng, patients, shared, own, references):
 
 
 def refitted_rates(patients, shared, own, references, repeats):
-    """For C and for IBS: how often the verdict finds a difference, and how often one method's
+    """For C and for IBS: how often the paired interval leaves out 0, and how often one method's
     interval holds that method's mean over all the cohorts."""
     rng = np.random.default_rng(0)
     results = [equal_methods(rng, patients, shared, own, references) for _ in range(repeats)]
-    findings = [(r.discrimination.finding, r.prediction_error.finding) for r in results]
+    clear = [[v.difference.low * v.difference.high > 0 for v in r.verdicts] for r in results]
     estimates = [(r.methods[0].c_index, r.methods[0].ibs) for r in results]
     value, low, high = np.array([[(e.value, e.low, e.high) for e in pair] for pair in estimates]).T
     mean = value.mean(axis=1, keepdims=True)
     return {
-        "called different": np.isin(findings, ["better", "worse"]).mean(axis=0).tolist(),
+        "called different": np.mean(clear, axis=0).tolist(),
         "covered": ((low <= mean) & (mean <= high)).mean(axis=1).tolist(),
     }
 
 
 if __name__ == "__main__":
-    for patients, follow_up in ((200, 3.0), (1000, 3.0), (1000, 1.3)):
-        print(patients, follow_up, external_coverage(patients, follow_up, 1000, 1_000_000))
+    for patients, follow_up, kind in (
+        (200, 3.0, "plain"),
+        (1000, 3.0, "plain"),
+        (1000, 1.3, "plain"),
+        (1000, 1.3, "competing"),
+        (1000, 3.0, "families"),
+    ):
+        print(
+            patients, follow_up, kind, external_coverage(patients, follow_up, 1000, 400_000, kind)
+        )
     for patients in (200, 1000):
         for shared, own in ((0, 0), (0.2, 0), (0.7, 0), (0.5, 0.4)):
             for references in (1, 2):

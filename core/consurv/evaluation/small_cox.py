@@ -48,7 +48,7 @@ def fit_small_cox(
     centre, rows = x.mean(axis=0), np.arange(len(outcome))
     weight = fit_censoring(outcome).weight(outcome.time) if outcome.competing.any() else None
     parts = [
-        _Stratum.of(own, outcome, x - centre, weight)
+        RiskSets.of(own, outcome, x - centre, weight)
         for own in ([rows] if strata is None else [rows[strata == s] for s in np.unique(strata)])
         if outcome.event[own].any()
     ]
@@ -73,7 +73,7 @@ def fit_small_cox(
 
 
 @dataclass(frozen=True, eq=False)
-class _Stratum:
+class RiskSets:
     """Patients from the latest time to the earliest, so that a risk set is a running sum."""
 
     rows: np.ndarray  # in the outcome
@@ -88,7 +88,7 @@ class _Stratum:
     @staticmethod
     def of(
         rows: np.ndarray, outcome: Outcome, x: np.ndarray, weight: np.ndarray | None
-    ) -> "_Stratum":
+    ) -> "RiskSets":
         rows = rows[np.lexsort((outcome.event[rows], -outcome.time[rows]))]
         events = np.flatnonzero(outcome.event[rows])
         _, first, ties = np.unique(
@@ -97,7 +97,7 @@ class _Stratum:
         start, size = np.repeat(events[first], ties), np.repeat(ties, ties)
         weight = np.ones(len(rows)) if weight is None else weight[rows]
         stays, gone = weight * outcome.competing[rows], (events - start) / size
-        return _Stratum(
+        return RiskSets(
             rows, x[rows].T.copy(), stays, events, start, start + size, gone, 1 / weight[events]
         )
 
@@ -109,17 +109,17 @@ class _Stratum:
 
     def likelihood(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The log partial likelihood, its gradient and the information."""
-        hazard, size, mean = self.risk_sets(coefficients)
+        _, size, mean = sets = self.risk_sets(coefficients)
         observed = self.x[:, self.events].sum(axis=1)
-        expected = hazard * self._while_at_risk(1 / size)
-        return (
-            observed @ coefficients - np.log(size).sum(),
-            observed - mean.sum(axis=1),
-            (self.x * expected) @ self.x.T - mean @ mean.T,
-        )
+        likelihood = observed @ coefficients - np.log(size).sum()
+        return likelihood, observed - mean.sum(axis=1), self._information(*sets, 1.0)
+
+    def information(self, coefficients: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
+        """The variance of x in each event's risk set, summed with one weight an event."""
+        return self._information(*self.risk_sets(coefficients), weights)
 
     def influence(self, coefficients: np.ndarray) -> np.ndarray:
-        """Each patient's share of the baseline's error, then of the score: (1 + columns, patients)."""
+        """Each patient's part in the baseline, then in the score: (1 + columns, patients)."""
         hazard, size, mean = self.risk_sets(coefficients)
         found = np.zeros((1 + len(self.x), len(hazard)))
         found[1:] = -self.x * hazard * self._while_at_risk(1 / size)
@@ -129,6 +129,12 @@ class _Stratum:
             row -= hazard * self._while_at_risk(values / size)
             row[self.events] += (np.bincount(tie, values) / np.bincount(tie))[tie]
         return found
+
+    def _information(
+        self, hazard: np.ndarray, size: np.ndarray, mean: np.ndarray, weights: np.ndarray | float
+    ) -> np.ndarray:
+        expected = hazard * self._while_at_risk(weights / size)
+        return (self.x * expected) @ self.x.T - (mean * weights) @ mean.T
 
     def _at_risk(self, values: np.ndarray) -> np.ndarray:
         """For each event, the sum of one value a patient over those at risk."""
@@ -146,7 +152,7 @@ class _Stratum:
 
 
 def _fitted(
-    parts: list[_Stratum],
+    parts: list[RiskSets],
     centre: np.ndarray,
     coefficients: np.ndarray,
     inverse_information: np.ndarray,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
-from importlib.metadata import version
 
 import pandas as pd
 
@@ -144,20 +143,17 @@ def gain_of(method: str, held_out: dict[str, Predictions], horizon: float, seed:
 
 
 def _held_out(study: Study, method: str, columns: Sequence[str]) -> Predictions:
-    from consurv.study.cross_validation import CrossValidation  # imports torch
+    from consurv.study.cross_validation import folds_of  # imports torch
 
     cohort, wanted = study.cohort, set(columns)
-    if wanted == set(cohort.predictors.columns) and method in study.methods and _current(study):
+    # A format-1 study's own curves come from the method as it was then.
+    reusable = method in study.methods and study.trained_in_format > 1
+    if reusable and wanted == set(cohort.predictors.columns):
         return study.held_out(method)
     frame = pd.concat([cohort.predictors, cohort.descriptors], axis=1)
     chosen = replace(cohort, predictors=frame.loc[:, frame.columns.isin(wanted)])
-    folds = CrossValidation(chosen, study.settings, study.horizon, study.fold)
-    return folds.held_out(folds.run(method, lambda fold, losses: None))
-
-
-def _current(study: Study) -> bool:
-    """Were the study's own models made by the method as it is now?"""
-    return study.versions.get("consurv") == version("consurv")
+    folds = replace(folds_of(study), cohort=chosen)
+    return folds.held_out(folds.run(method))
 
 
 def _blank_notices(cohort: Cohort, over: Sequence[str], added: Sequence[str]) -> list[Notice]:

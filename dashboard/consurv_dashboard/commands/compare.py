@@ -37,21 +37,21 @@ def command(
     from consurv.present.cohort import read_back
     from consurv.present.methods import comparison_json, method_table, table_note
     from consurv.study import run
+    from consurv.study.checks import check_trainable
     from consurv.study.progress import listener
     from consurv.words import duration
 
     cohort = consurv.read_cohort(file, choices)
-    folds = run.prepare(cohort, settings)
+    check_trainable(cohort, settings)
     click.echo(read_back(cohort), err=True)
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
-    results, failures = run.run_methods(folds, names, run.Reporter(listener(True)), 0, 1)
-    comparison = run.compare_methods(folds, results)
+    results, failures, comparison = run.compare_all(cohort, settings, names, listener(True))
     notices = [notice.text for notice in cohort.notices]
     if as_json:
         summary = comparison_json(comparison, results) | {"failures": failures, "caveats": notices}
         click.echo(json.dumps(summary, indent=2))
         return
-    horizon = duration(folds.horizon, cohort.reading.endpoint.unit)
+    horizon = duration(comparison.horizon, cohort.reading.endpoint.unit)
     lines = [
         *notices,
         verdict_text(comparison),

@@ -16,7 +16,7 @@ from consurv.words import duration
 from consurv_dashboard.views.parts import measures
 from consurv_dashboard.views.parts.importance import show_importance
 from consurv_dashboard.views.parts.method_comparison import show_comparison
-from consurv_dashboard.widgets import show_error, show_notices
+from consurv_dashboard.widgets import kept, show_error, show_notices
 from consurv_dashboard.workspace import session
 
 Scores = dict[str, HorizonScores]
@@ -48,7 +48,7 @@ def show_verdict(study: Study) -> None:
 def ask_horizon(study: Study) -> tuple[Scores, str] | None:
     """The scores at the chosen horizon and that time in words; None where it is refused."""
     unit = study.cohort.reading.endpoint.unit
-    horizon = measures.ask_horizon(study.horizon, unit, f"horizon-{study.id}", "file")
+    horizon = measures.ask_horizon(study.horizon, unit, "performance horizon", "file")
     horizon = study.horizon if horizon is None else horizon
     try:
         return scores_at(session.study_key(), horizon, study), duration(horizon, unit)
@@ -70,19 +70,12 @@ def show_at_horizon(study: Study) -> None:
 def show_by_subgroup(study: Study) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     columns = performance.grouping_columns(study.cohort)
-    column = controls.selectbox(
-        "Split by", columns, key=f"groups-{study.id}", width=320, persist_state="session"
-    )
+    split = kept("performance split", next(iter(columns), None), among=columns)
+    column = controls.selectbox("Split by", columns, width=320, **split)
     with controls:
         chosen = ask_horizon(study)
-    method = controls.segmented_control(
-        "Model",
-        list(study.scores),
-        default=MAIN,
-        required=True,
-        key=f"model-{study.id}",
-        persist_state="session",
-    )
+    model = kept("performance model", MAIN, among=study.scores)
+    method = controls.segmented_control("Model", list(study.scores), required=True, **model)
     if not (chosen and column):
         return
     scores, when = chosen
@@ -105,7 +98,7 @@ SECTIONS = {
 st.title("Performance")
 study = session.require_study()
 show_verdict(study)
-tabs = st.tabs(list(SECTIONS), key="performance-section", on_change="rerun")
+tabs = st.tabs(list(SECTIONS), **kept("performance section", next(iter(SECTIONS)), among=SECTIONS))
 for tab, show in zip(tabs, SECTIONS.values(), strict=True):
     if tab.open:
         with tab:

@@ -13,7 +13,7 @@ from consurv.plots.calibration import calibration_figure, decision_figure, group
 from consurv.present import scores as score_tables
 from consurv.present.escaping import markdown
 from consurv.study.performance import misjudged
-from consurv_dashboard.widgets import download_table, show_figure, show_notices
+from consurv_dashboard.widgets import download_table, kept, show_figure, show_notices
 
 
 def show_wrapped(frame: pd.DataFrame, name: str, download: pd.DataFrame | None = None) -> None:
@@ -25,13 +25,12 @@ def show_wrapped(frame: pd.DataFrame, name: str, download: pd.DataFrame | None =
 def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> float | None:
     return st.number_input(
         markdown(f"Horizon ({unit or f'in the time unit of the {whose}'})"),
-        value=value,
+        value=None if value is None else "min",
         step=1.0,
         format="%g",
         help="The time by which the event is predicted.",
-        key=key,
         width=260,
-        persist_state="session",
+        **kept(key, value),
     )
 
 

@@ -12,7 +12,7 @@ from consurv.present.methods import method_table, table_note
 from consurv.study.records import Study
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
-from consurv_dashboard.widgets import show_error, show_figure
+from consurv_dashboard.widgets import kept, show_error, show_figure
 from consurv_dashboard.workspace import session
 
 
@@ -56,11 +56,9 @@ def _offer_methods(study: Study) -> None:
             "Add the paper's other methods, on the same folds",
             waiting,
             selection_mode="multi",
-            default=waiting,
             help="NLL is ConSurv without its contrastive term. NLL + NCE and NLL + Rank put "
             "another term in its place. The others are published neural methods.",
-            key=f"methods-{study.id}-{len(waiting)}",
-            persist_state="session",
+            **kept("methods to add", waiting, among=waiting),
         )
         if st.button("Run the chosen methods", disabled=not chosen, icon=":material/play_arrow:"):
             try:
@@ -78,11 +76,9 @@ def _show_histogram(study: Study) -> None:
     name = st.pills(
         "Method",
         names,
-        default=names[0],
         required=True,
         label_visibility="collapsed",
-        key=f"histogram-{study.id}",
-        persist_state="session",
+        **kept("histogram method", names[0], among=names),
     )
     method = study.comparison.method(name)
     if method.ddc.value is None:

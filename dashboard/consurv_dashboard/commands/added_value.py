@@ -1,0 +1,39 @@
+"""`consurv added-value`."""
+
+import json
+from pathlib import Path
+
+import click
+
+import consurv
+from consurv_dashboard.commands.output import STUDY, json_option
+
+
+@click.command("added-value")
+@click.argument("study", type=STUDY)
+@click.option(
+    "--over",
+    required=True,
+    multiple=True,
+    metavar="COL",
+    help="The reference: an existing score, or a column already in use. Repeatable.",
+)
+@click.option(
+    "--add",
+    multiple=True,
+    metavar="COL",
+    help="What is added to it. Repeatable. By default, every other predictor.",
+)
+@json_option
+def command(study: Path, over: tuple[str, ...], add: tuple[str, ...], as_json: bool) -> None:
+    """Say whether some columns of STUDY predict better than a reference does alone."""
+    from consurv.present import added_value as present
+    from consurv.study.store import load_study
+
+    result = consurv.added_value(load_study(study), over, add)
+    if as_json:
+        click.echo(json.dumps(present.added_value_json(result), indent=2))
+        return
+    table = present.added_value_table(result).to_string(index=False)
+    parts = [*map(str, result.notices), present.answer_text(result), table, present.HOW_IT_IS_DONE]
+    click.echo("\n\n".join(parts))
