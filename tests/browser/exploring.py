@@ -67,9 +67,7 @@ def on_screen(page, *places):
     area = plot.locator(".nsewdrag").last
     area.hover(trial=True)  # waits until the figure is drawn, in view and still
     box = area.bounding_box()
-    (left, right), (bottom, top) = plot.evaluate(
-        "plot => [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range]"
-    )
+    (left, right), (bottom, top) = view_of(page)
     return [
         (
             box["x"] + box["width"] * (float(x) - left) / (right - left),
@@ -79,13 +77,31 @@ def on_screen(page, *places):
     ]
 
 
-def lasso(page, corners):
-    pixels = on_screen(page, *corners)
+def drag(page, places):
+    pixels = on_screen(page, *places)
     page.mouse.move(*pixels[0])
     page.mouse.down()
-    for pixel in [*pixels[1:], pixels[0]]:
+    for pixel in pixels[1:]:
         page.mouse.move(*pixel)
         page.wait_for_timeout(60)
     page.mouse.up()
+
+
+def lasso(page, corners):
+    drag(page, [*corners, corners[0]])
+    expect(page.get_by_text("in the outlined region")).to_be_visible()
+    settle(page)
+
+
+def view_of(page):
+    """[[left, right], [bottom, top]] of the page's first figure."""
+    return page.locator(".js-plotly-plot:has(.nsewdrag)").first.evaluate(
+        "plot => [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range]"
+    )
+
+
+def click_card(page, nth):
+    card = page.locator(".treemaplayer .slice").nth(nth)
+    card.click()
     expect(page.get_by_text("in the outlined region")).to_be_visible()
     settle(page)

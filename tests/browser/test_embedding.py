@@ -9,15 +9,35 @@ from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
 from consurv.embedding.distances import distance_by_time
+from consurv.plots.maps import MOST_POINTS
+from consurv.present.maps import map_guide
 from consurv.study import store
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP
 from tests.browser.driving import go_to, main_text, settle
-from tests.browser.exploring import downloaded, enter, lasso, on_screen, options_of, pick, press
+from tests.browser.exploring import (
+    click_card,
+    downloaded,
+    drag,
+    enter,
+    lasso,
+    on_screen,
+    options_of,
+    pick,
+    press,
+    view_of,
+)
+
+NO_WEBGL = """
+const context = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind.includes("webgl") ? null : context.call(this, kind, ...rest);
+};
+"""
 
 
-@pytest.fixture(scope="module")
-def study(study_folder):
-    return store.load_study(study_folder)
+@pytest.fixture
+def study(trained_study):
+    return trained_study
 
 
 @pytest.fixture
@@ -27,7 +47,9 @@ def entry(dashboard, study_folder):
 
 @pytest.fixture
 def page(visit, dashboard, entry):
+    """The Embedding page, in a browser that has no WebGL."""
     page = visit(dashboard.link_to(entry))
+    page.evaluate(f"() => {{ {NO_WEBGL} }}")
     go_to(page, "Embedding")
     expect(page.locator(".nsewdrag")).to_be_visible()
     return page
@@ -39,7 +61,10 @@ def lasso_the_left(page, study):
     middle = np.sort(xy[:, 0])[100:300]
     widest = np.diff(middle).argmax()
     cut = middle[widest : widest + 2].mean()
-    (left, bottom), (_, top) = xy.min(axis=0) - 0.2, xy.max(axis=0) + 0.2
+    (left, bottom), (_, top) = np.quantile(xy, [0, 1], axis=0) + np.ptp(xy, axis=0) * [
+        [-0.02],
+        [0.02],
+    ]
     lasso(page, [(left, bottom), (cut, bottom), (cut, top), (left, top)])
     return xy[:, 0] < cut
 
@@ -67,10 +92,12 @@ def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
 
     page.reload()
     settle(page)
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
     press(page, "Use on Subgroups")
     expect(page.get_by_role("heading", name="Subgroups")).to_be_visible()
     groups = downloaded(page).set_index("Group")["Patients"].to_dict()
     assert groups == {name: inside.sum(), "Everyone else": (~inside).sum()}
+    assert "These groups get no p-value" in main_text(page)
 
     go_to(page, "Embedding")
     press(page, "Delete")
@@ -78,19 +105,50 @@ def test_a_lasso_describes_its_patients_and_can_be_kept(page, study):
     expect(page.get_by_text("Saved selections")).to_have_count(0)
 
 
-def test_a_lasso_on_a_crowded_map_sends_back_its_outline_alone(visit, dashboard, study, tmp_path):
+def test_a_crowded_map_draws_a_sample_and_a_lasso_counts_everyone(
+    visit, dashboard, study, tmp_path
+):
     drawn, copies = study.maps["ConSurv"], 51
     rows = drawn.rows.repeat(copies)
     crowded = replace(drawn, rows=rows, xy=drawn.xy[rows], outcome=drawn.outcome.take(rows))
     store.save_study(replace(study, maps={"ConSurv": crowded}), tmp_path / "study")
     page = visit(dashboard.link_to(dashboard.add_study(tmp_path / "study")))
     go_to(page, "Embedding")
-    page.locator(".js-plotly-plot:has(.nsewdrag)").evaluate(
-        "plot => { plot.on('plotly_selected', event => { window.sent = event.points.length }) }"
-    )
     inside = lasso_the_left(page, study)
     assert f"{copies * inside.sum():,} patients in the outlined region" in main_text(page)
-    assert page.evaluate("window.sent") == 0
+    assert MOST_POINTS <= page.locator(".scatterlayer .point").count() < MOST_POINTS + 50
+
+
+def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
+    regions = map_guide(study).regions
+    expect(page.locator(".heatmaplayer image")).to_be_visible()
+    for nth in (5, 0):
+        click_card(page, nth)
+        assert f"{regions[nth].size} in the outlined region" in main_text(page)
+        expect(page.get_by_role("heading", name=regions[nth].name)).to_be_visible()
+    page.get_by_role("combobox", name="Open a region").focus()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("3. ")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text(regions[2].detail)).to_be_visible()
+    press(page, "Clear the region")
+
+    whole = view_of(page)
+    low, high = np.quantile(study.maps["ConSurv"].xy, [0.15, 0.85], axis=0)
+    press(page, "Zoom in")
+    drag(page, [low, (low + high) / 2, high])
+    expect(page.get_by_role("button", name="Show everyone")).to_be_visible()
+    press(page, "Lasso a region")
+    zoomed = view_of(page)
+    assert zoomed[0] == pytest.approx([low[0], high[0]], abs=0.1)
+    lasso(page, low + (high - low) * np.array([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9)]))
+    pick(page, "Colour by", "age")
+    go_to(page, "Subgroups")
+    go_to(page, "Embedding")
+    assert view_of(page) == zoomed
+    press(page, "Show everyone")
+    assert view_of(page) == whole
 
 
 def test_a_click_opens_that_patient(page, study):
@@ -117,7 +175,7 @@ def test_a_search_marks_the_patient(page, study):
     enter(page, "Find a patient", study.cohort.ids[123].lower())
     assert f"{study.held_out_risk()[123]:.0%} risk at" in main_text(page)
     star = page.locator(".js-plotly-plot").evaluate(
-        "plot => [plot._fullData.at(-1).x[0], plot._fullData.at(-1).y[0]]"
+        "p => p._fullData.filter(t => t.marker?.symbol == 'star').flatMap(t => [...t.x, ...t.y])"
     )
     assert star == study.maps["ConSurv"].xy[123].tolist()
     page.get_by_role("button", name="Open this patient").click()
@@ -131,10 +189,8 @@ def test_every_colouring_draws_everyone(page, study):
     assert options[4:] == list(study.cohort.predictors)
     for option in options:
         pick(page, "Colour by", option)
-        drawn = page.locator(".js-plotly-plot").evaluate(
-            "plot => plot._fullData.map(trace => trace.customdata?.length ?? 0)"
-        )
-        assert sum(drawn) == len(study.cohort)
+        drawn = page.locator(".js-plotly-plot").locator(".scatterlayer .point")
+        expect(drawn).to_have_count(len(study.cohort))
 
 
 def test_the_checks_train_on_request_and_show_what_was_stored(page, entry):

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from consurv.cohort.columns import split_names
+from consurv.curves import Curves
 from consurv.embedding.finding import find_patients, places
 from consurv.embedding.neighbours import NeighbourConcordance
 from consurv.embedding.patient_map import PatientMap
 from consurv.errors import InputError
-from consurv.present.maps import patients_table
+from consurv.evaluation.predictions import Predictions
+from consurv.present.regions import patients_table
 from consurv.study.store import data_folder, selections
 from consurv.study.store.selections import delete_selection, load_selections, save_selection
 from tests.simulate import as_cohort, clinical_cohort
@@ -31,7 +33,8 @@ def study(tmp_path):
         cohort=cohort,
         maps={"ConSurv": drawn},
         fold=np.arange(100) % 5,
-        held_out_risk=lambda: np.arange(100) / 100,
+        horizon=1,
+        held_out=lambda: Predictions(cohort.outcome, Curves.of_risk(np.arange(100) / 100, 1)),
     )
 
 

@@ -25,3 +25,12 @@ def test_an_event_at_time_zero_and_a_curve_at_zero_stay_finite():
     early, late = deviance_residuals(Outcome.of([0, 1], [True, False]), curves)
     assert 3 < early < 5
     assert -5 < late < -3
+
+
+def test_a_competing_event_leaves_the_residual_to_the_rate_of_the_event():
+    times = np.linspace(0, 2, 201)
+    shares = np.array([0.25, 0.75])[:, None] * (1 - np.exp(-2 * times))  # rates of 0.5 and 1.5
+    outcome = Outcome.of([0.5, 1, 1.5], [1, 2, 0])
+    alone = Curves.of_survival(times, np.tile(np.exp(-times / 2), (3, 1)))
+    found = deviance_residuals(outcome, Curves(times, np.tile(shares, (3, 1, 1))))
+    assert found == pytest.approx(deviance_residuals(outcome.cause_specific(), alone))

@@ -39,11 +39,25 @@ def test_few_numbers_split_by_value():
 def test_rare_levels_are_pooled():
     sites = [f"site {i:02}" for i in range(20) for _ in range(i + 1)]
     found = sizes(split_column(pd.Series([*sites, None], dtype="category")))
-    largest = {f"site {i}": i + 1 for i in range(13, 20)}
-    assert found == {**largest, "(13 other levels)": 91, "(blank)": 1}
+    largest = {f"site {i:02}": i + 1 for i in range(9, 20)}
+    assert found == {**largest, "(9 other levels)": 45, "(blank)": 1}
 
 
-@pytest.mark.parametrize("text", ["fifty", "nan", "1 2 3 4 5 6 7 8"])
+@pytest.mark.parametrize(
+    "text", ["1,000", "1,2", "50, 62,5", "1 000", "1,000.5", "1.000,5", "0,5;2"]
+)
+def test_what_may_be_one_number_never_becomes_two_cuts(text):
+    with pytest.raises(InputError, match="one number or several"):
+        parse_cuts(text)
+
+
+def test_cuts_that_are_clearly_apart():
+    assert parse_cuts("1, 2.5;-3 100, 1000,") == (-3, 1, 2.5, 100, 1000)
+    with pytest.raises(InputError, match="categories"):
+        split_column(pd.Series(["a", "b"]), cuts=[1])
+
+
+@pytest.mark.parametrize("text", ["fifty", "nan", "1 2 3 4 5 6 7 8 9 10 11 12"])
 def test_bad_cuts_are_refused(text):
     with pytest.raises(InputError):
         split_column(np.arange(10), cuts=parse_cuts(text))

@@ -33,26 +33,27 @@ class DistanceByTime:
 
 
 def distance_by_time(
-    embedding: np.ndarray, outcome: Outcome, fold: np.ndarray, seed: int = 0
+    embedding: np.ndarray, outcome: Outcome, fold: np.ndarray, group: np.ndarray | None = None
 ) -> DistanceByTime:
-    """Over pairs from the same fold, so that one model placed both patients and saw neither."""
-    random, time, event = np.random.default_rng(seed), outcome.time, outcome.event
+    """Over unrelated pairs from the same fold, so that one model placed both and saw neither."""
+    unit = np.arange(len(outcome)) if group is None else group
+    random, time, event = np.random.default_rng(0), outcome.time, outcome.event
     folds = [np.flatnonzero(fold == k) for k in np.unique(fold)]
 
     def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         most = MOST_PAIRS // len(folds)
-        return np.hstack([_pairs(f[first[f]], f[second[f]], most, random) for f in folds])
+        rows = np.hstack([_pairs(f[first[f]], f[second[f]], most, random) for f in folds])
+        return rows[:, unit[rows[0]] != unit[rows[1]]]
 
     def distance(rows: np.ndarray) -> np.ndarray:
         return np.linalg.norm(embedding[rows[0]] - embedding[rows[1]], axis=1).astype(float)
 
     def trend(rows: np.ndarray) -> Trend:
-        return _trend(rows, np.abs(time[rows[1]] - time[rows[0]]), distance(rows) / typical)
+        return _trend(unit[rows], np.abs(time[rows[1]] - time[rows[0]]), distance(rows) / typical)
 
     everyone = np.ones(len(time), bool)
-    anyone = pairs(everyone, everyone)
-    typical = float(np.median(distance(anyone[:, anyone[0] != anyone[1]]))) or 1.0
-    events, mixed = pairs(event, event), pairs(event, ~event)
+    typical = float(np.median(distance(pairs(everyone, everyone)))) or 1.0
+    events, mixed = pairs(event, event), pairs(event, outcome.censored)
     return DistanceByTime(
         trend(events[:, events[0] < events[1]]), trend(mixed[:, time[mixed[0]] < time[mixed[1]]])
     )

@@ -1,6 +1,8 @@
 """Nearest patients, and whether neighbours share their outcome."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -36,16 +38,57 @@ def nearest(
     return NearestNeighbors(n_neighbors=count).fit(points).kneighbors(queries)
 
 
-def neighbour_concordance(points: np.ndarray, outcome: Outcome, seed: int) -> NeighbourConcordance:
-    """Score each patient by their neighbours' observed over expected events, and rank by that."""
-    _, rows = nearest(points, NEIGHBOURS)
-    event, expected = outcome.event, expected_events(outcome)
+def nearest_unrelated(points: np.ndarray, count: int, group: np.ndarray | None) -> np.ndarray:
+    """The rows of each point's nearest others, leaving out the members of its own group."""
+    if group is None:
+        return nearest(points, count)[1]
+    largest = int(np.bincount(group).max())
+    count = min(count, len(points) - largest)
+    rows = nearest(points, count + min(largest, count))[1]
+    related = group[rows] == group[:, None]
+    rows = np.take_along_axis(rows, related.argsort(axis=1, kind="stable")[:, :count], axis=1)
+    for code in np.unique(group[(~related).sum(axis=1) < count]):  # too large to look past
+        others = np.flatnonzero(group != code)
+        rows[group == code] = others[nearest(points[others], count, points[group == code])[1]]
+    return rows
+
+
+def permutation(size: int, random: np.random.Generator, group: np.ndarray | None) -> np.ndarray:
+    """For each patient, whose outcome they get. A group gets those of a group of its size."""
+    return next(permutations(size, random, group))
+
+
+def permutations(
+    size: int, random: np.random.Generator, group: np.ndarray | None
+) -> Iterator[np.ndarray]:
+    while group is None:
+        yield random.permutation(size)
+    sizes = np.bincount(group)
+    place = np.lexsort((group, sizes[group])).argsort()
+    while True:
+        turn = np.lexsort((random.random(len(sizes)), sizes)).argsort()
+        yield np.argsort(turn[group] + random.random(size))[place]
+
+
+def neighbour_concordance(
+    points: np.ndarray, outcome: Outcome, seed: int, group: np.ndarray | None = None
+) -> NeighbourConcordance:
+    """Score each patient by their neighbours' observed over expected events, and rank by that.
+
+    It concerns the rate of the event: a competing event ends follow-up, as censoring does.
+    """
+    from scipy.sparse import csr_array
+
+    rows, outcome = nearest_unrelated(points, NEIGHBOURS, group), outcome.cause_specific()
+    starts = np.arange(0, rows.size + 1, rows.shape[1])
+    neighbours = csr_array((np.ones(rows.size), rows.ravel(), starts), shape=(len(rows),) * 2)
+    counts = np.column_stack([outcome.event, expected_events(outcome)])
 
     def concordance(order: np.ndarray) -> float:
-        score = event[order][rows].sum(axis=1) / np.maximum(expected[order][rows].sum(axis=1), 1e-9)
-        return harrell_c(outcome.take(order), score)
+        observed, expected = (neighbours @ counts[order]).T
+        return harrell_c(outcome.take(order), observed / np.maximum(expected, 1e-9))
 
-    random = np.random.default_rng(seed)
-    chance = [concordance(random.permutation(len(outcome))) for _ in range(PERMUTATIONS)]
+    orders = permutations(len(outcome), np.random.default_rng(seed), group)
+    chance = [concordance(order) for order in islice(orders, PERMUTATIONS)]
     low, high = np.quantile(chance, [0.025, 0.975], method="weibull")
     return NeighbourConcordance(concordance(np.arange(len(outcome))), float(low), float(high))

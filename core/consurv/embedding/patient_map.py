@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consurv.embedding.framing import framed
 from consurv.embedding.neighbours import NeighbourConcordance, nearest, neighbour_concordance
 from consurv.outcome import Outcome
 
 MOST_DRAWN = 100_000
 MOST_LAID_OUT = 20_000  # by UMAP; the others drawn are placed among these
-GRAPH_NEIGHBOURS = 30
+GRAPH_NEIGHBOURS = 20
+EPOCHS = 100  # twice as many make no better a map, from a start on the principal components
 PLACING_NEIGHBOURS = 5
 
 
@@ -29,12 +31,21 @@ class PatientMap:
         return _place(self.embedding[self.rows[::step]], self.xy[::step], embedding)
 
 
-def draw_map(embedding: np.ndarray, frames: np.ndarray, outcome: Outcome, seed: int) -> PatientMap:
+def draw_map(
+    embedding: np.ndarray,
+    frames: np.ndarray,
+    outcome: Outcome,
+    seed: int,
+    risk: np.ndarray | None = None,
+    group: np.ndarray | None = None,
+) -> PatientMap:
+    """`risk`, each patient's held-out prediction, only decides which way the map faces."""
     # Shuffled, so that ties between identical patients never follow a file sorted by outcome.
     rows = np.random.default_rng(seed).permutation(len(embedding))[:MOST_DRAWN]
     laid_out, others = rows[:MOST_LAID_OUT], rows[MOST_LAID_OUT:]
-    xy = lay_out(embedding[laid_out], seed)
-    concordance = neighbour_concordance(xy, outcome.take(laid_out), seed)
+    xy = framed(lay_out(embedding[laid_out], seed), None if risk is None else risk[laid_out])
+    related = None if group is None else group[laid_out]
+    concordance = neighbour_concordance(xy, outcome.take(laid_out), seed, related)
     if len(others):
         xy = np.vstack([xy, _place(embedding[laid_out], xy, embedding[others])])
     rows, xy = np.sort(rows), xy[rows.argsort()]
@@ -53,7 +64,7 @@ def lay_out(points: np.ndarray, seed: int) -> np.ndarray:
         n_neighbors=rows.shape[1],
         precomputed_knn=(rows, distances),
         init="pca",
-        n_epochs=200,
+        n_epochs=EPOCHS,
         min_dist=0.3,
         compatibility_layout=True,
         random_state=seed,

@@ -45,7 +45,7 @@ def region_split(patient_map: PatientMap, outline: Outline, name: str) -> Split:
     codes = np.full(len(patient_map.embedding), -1)
     for code, (_, side) in enumerate(groups):
         codes[patient_map.rows[side]] = code
-    return Split(tuple(label for label, _ in groups), codes)
+    return Split(tuple(label for label, _ in groups), codes, exploratory=True)
 
 
 def differences(frame: pd.DataFrame, inside: np.ndarray, outside: np.ndarray) -> list[Difference]:

@@ -8,13 +8,16 @@ import numpy as np
 from consurv.curves import Curves
 from consurv.estimate import Estimate, distance
 from consurv.evaluation.horizon import latest_horizon, round_ticks
+from consurv.evaluation.influence import risk_influence
 from consurv.evaluation.splits import Split
+from consurv.evaluation.ties import coarse_times
 from consurv.observed import Observed, observed_risk
 from consurv.outcome import Outcome
 
 TINY_GROUP = 30
 MAX_STEPS = 600  # a screen cannot show more, so longer curves are thinned
 MAX_MARKS = 200
+MOST_BLOCKS = 1000  # more patients than this are redrawn a few at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,6 @@ class Subgroup:
     patients: int
     events: int
     tiny: bool  # fewer than 30 patients: the observed curve is mostly chance
-    median: float | None
     end: float  # the curves stop here, where too few remain at risk or the predictions end
     times: np.ndarray  # from 0 to `end`; the next three are risks, to draw as steps
     observed: np.ndarray
@@ -51,6 +53,7 @@ def subgroup_curves(
     horizon: float,
     unit: str | None = None,
     on_grid: bool = False,
+    group: np.ndarray | None = None,
 ) -> Subgroups:
     """`curves` holds every patient's held-out curve, by method, and may be empty.
 
@@ -62,9 +65,10 @@ def subgroup_curves(
     ends = {label: min(latest_horizon(outcome.take(mask)), last) for label, mask in masks.items()}
     ticks = round_ticks(max(ends.values(), default=0.0), unit)
     grid = _round_grid(ticks, max(ends.values(), default=0.0))
-    groups = []
+    recorded, groups = coarse_times(outcome, horizon), []
     for label, mask in masks.items():
-        observed = observed_risk(outcome.take(mask))
+        own, related = outcome.take(mask), None if group is None else group[mask]
+        observed = observed_risk(own, group=related)
         means = {name: (c.times, c.mean_risk(c.times, mask)) for name, c in curves.items()}
         times, marks = _drawing_times(observed, grid, ends[label], on_grid)
         until = float(horizon if horizon <= ends[label] else times[-1])
@@ -75,7 +79,6 @@ def subgroup_curves(
                 patients=int(mask.sum()),
                 events=int(observed.events.sum()),
                 tiny=bool(mask.sum() < TINY_GROUP),
-                median=observed.median,
                 end=float(times[-1]),
                 times=times,
                 observed=observed.at(times),
@@ -85,37 +88,47 @@ def subgroup_curves(
                 censor_times=marks,
                 censor_risk=observed.at(marks),
                 at_risk=tuple(observed.at_risk_at(ticks).tolist()),
-                distance={
-                    name: subgroup_distance(observed, *mean, until) for name, mean in means.items()
-                },
+                distance=_distances(own, observed, means, until, recorded, related),
                 distance_until=until,
             )
         )
     return Subgroups(float(horizon), tuple(ticks.tolist()), tuple(groups))
 
 
-def subgroup_distance(
-    observed: Observed, times: np.ndarray, predicted: np.ndarray, until: float
-) -> Estimate:
-    """The mean absolute gap between the observed and a predicted risk, from 0 to `until`.
+def _distances(
+    outcome: Outcome,
+    observed: Observed,
+    means: Mapping[str, tuple[np.ndarray, np.ndarray]],
+    until: float,
+    recorded: np.ndarray,
+    group: np.ndarray | None,
+) -> dict[str, Estimate]:
+    """The mean absolute gap between the observed and each predicted risk, from 0 to `until`.
 
-    The interval redraws the observed curve from Greenwood's variance.
+    Where events are `recorded` at a few times only, such as whole years, it is taken at those.
+    The interval redraws the observed curve from its patients' influences.
     """
     if until <= 0:
-        return Estimate(reason="too few patients in this group were followed past time 0")
-    fine = (np.arange(5000) + 0.5) / 5000 * until
-    value = np.abs(observed.at(fine) - np.interp(fine, times, predicted)).mean()
-    coarse = fine[25::50]
-    rows = observed.row_at(coarse)
-    spared = 1 - observed.risk[rows]
-    variance = np.maximum.accumulate((observed.error[rows] / np.maximum(spared, 1e-12)) ** 2)
-    steps = np.sqrt(np.diff(variance, prepend=0))
-    walks = np.cumsum(steps * np.random.default_rng(0).standard_normal((400, len(rows))), axis=1)
-    noise = -spared * walks
-    gap = observed.risk[rows] - np.interp(coarse, times, predicted)
-    if not steps.any():
-        return Estimate(float(value), reason="too few events for an interval")
-    return distance(value, np.abs(gap + noise).mean(axis=1), np.abs(noise).mean(axis=1))
+        reason = "too few patients in this group were followed past time 0"
+        return dict.fromkeys(means, Estimate(reason=reason))
+    recorded = recorded[(recorded > 0) & (recorded <= until)]
+    fine, coarse = (recorded if len(recorded) else _middles(until, steps) for steps in (5000, 100))
+    unit = np.arange(len(outcome)) if group is None else np.unique(group, return_inverse=True)[1]
+    influence = risk_influence(outcome, coarse, unit % MOST_BLOCKS)
+    noise = np.random.default_rng(0).standard_normal((400, len(influence))) @ influence
+
+    def estimate(mean: tuple[np.ndarray, np.ndarray]) -> Estimate:
+        value = float(np.abs(observed.at(fine) - np.interp(fine, *mean)).mean())
+        if np.abs(noise).max() < 1e-12:
+            return Estimate(value, reason="too few events for an interval")
+        gap = observed.at(coarse) - np.interp(coarse, *mean)
+        return distance(value, np.abs(gap + noise).mean(axis=1), np.abs(noise).mean(axis=1))
+
+    return {name: estimate(mean) for name, mean in means.items()}
+
+
+def _middles(end: float, steps: int) -> np.ndarray:
+    return (np.arange(steps) + 0.5) / steps * end
 
 
 def _round_grid(ticks: np.ndarray, end: float) -> np.ndarray:

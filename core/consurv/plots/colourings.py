@@ -11,8 +11,10 @@ from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
 
 FAINT = "#b4bec9"
-# Enough for eight groups and the blanks, each with a character that looks like it.
-_SHAPES = dict(zip((*theme.SYMBOLS[:7], "x", "triangle-right"), "●■◆▲▼★✚✕►", strict=True))
+COMPETING = "#8e44ad"
+# Enough for a dozen groups and the blanks, each with a character that looks like it.
+_MORE = ("x", "triangle-right", "triangle-left", "pentagon", "bowtie", "hourglass")
+_SHAPES = dict(zip((*theme.SYMBOLS[:7], *_MORE), "●■◆▲▼★✚✕►◄⬟⧓⧗", strict=True))
 DIVERGING = ((0, theme.PALETTE[0]), (0.5, "#d9dde2"), (1, theme.PALETTE[1]))
 
 
@@ -25,6 +27,7 @@ class Layer:
     symbol: str = "circle"
     colour: str | None = None
     backdrop: bool = False  # drawn under the other layers
+    size: float = 1  # as a multiple of the usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,7 @@ class Colouring:
     title: str  # escaped for plotly; the layers' names are not
     layers: tuple[Layer, ...]
     scale: Scale | None = None
+    quiet: bool = False  # its colours leave the eye to the shading under them
 
 
 def plain(points: int, name: str = "Patients of the study") -> Colouring:
@@ -53,7 +57,8 @@ def by_event_time(outcome: Outcome, unit: str | None) -> Colouring:
     axis = time_axis(unit, float(outcome.time.max()))
     values, event = axis.scale(outcome.time), outcome.event
     layers = (
-        Layer("Censored: no event seen", ~event, "circle-open", FAINT, backdrop=True),
+        Layer("Censored: no event seen", outcome.censored, "circle-open", FAINT, backdrop=True),
+        Layer("Competing event", outcome.competing, "cross", theme.MUTED, backdrop=True),
         Layer("Had the event", event),
     )
     scale = Scale(values, 0.0, _bulk(values[event])[1])
@@ -86,13 +91,16 @@ def by_residual(residual: np.ndarray) -> Colouring:
 
 
 def by_status(status: Status, when: str) -> Colouring:
-    unknown = ~(status.event | status.event_free)
+    unknown = ~(status.event | status.competing | status.event_free)
     layers = (
-        Layer(f"Censored before {when}", unknown, "circle-open", FAINT, backdrop=True),
-        Layer(f"Event-free at {when}", status.event_free, "circle", theme.colour(0)),
-        Layer(f"Event by {when}", status.event, "x", theme.colour(1)),
+        Layer(f"Censored before {when}", unknown, "circle-open", "#9aa5b1", True, 0.8),
+        Layer(
+            f"Event-free at {when}", status.event_free, "circle", "rgba(90,105,122,0.38)", size=0.85
+        ),
+        Layer("Competing event first", status.competing, "cross", COMPETING, size=1.15),
+        Layer(f"Event by {when}", status.event, "circle", theme.INK),
     )
-    return Colouring("", layers)
+    return Colouring("", layers, quiet=True)
 
 
 def by_group(split: Split, title: str) -> Colouring:

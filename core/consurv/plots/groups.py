@@ -1,4 +1,7 @@
-"""Each group's Kaplan-Meier curve against its mean predicted curves, with an at-risk table."""
+"""Each group's observed curve against its mean predicted curves, with an at-risk table.
+
+They fall, as survival. With competing events they rise, as risk: one minus that is no survival.
+"""
 
 import math
 import textwrap
@@ -12,10 +15,15 @@ from consurv.evaluation.subgroups import Subgroup
 from consurv.methods import MAIN
 from consurv.plots import theme
 from consurv.plots.colourings import group_glyph, group_symbol, short_label
-from consurv.plots.maps import above_left
 from consurv.present.axes import TimeAxis
 from consurv.present.escaping import plot_label
-from consurv.present.subgroups import DrawnGroups, drawn_groups, risk_label, study_split
+from consurv.present.subgroups import (
+    DrawnGroups,
+    drawn_groups,
+    estimator_name,
+    risk_label,
+    study_split,
+)
 from consurv.study.records import Study
 from consurv.words import counted
 
@@ -59,17 +67,17 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
             "y": 1.0,
             "tracegroupgap": 0,
         },
-        legend2=_line_legend(inside),
+        legend2=_line_legend(drawn, inside),
         margin={"t": above, "b": 10},
     )
     traces = []
     for index, group in enumerate(groups):
         colour, symbol = theme.colour(index), group_symbol(index)
         shared = {"legendgroup": str(index), "showlegend": False}
-        traces += _observed(group, drawn.axis, colour, bands, shared)
+        traces += _observed(group, drawn, colour, bands, shared)
         for order, method in enumerate(drawn.methods):
-            traces.append(_predicted(group, method, drawn.axis, colour, order, shared))
-        traces.append(_shapes(group, index / len(groups), colour, symbol, shared))
+            traces.append(_predicted(group, method, drawn, colour, order, shared))
+        traces.append(_shapes(group, drawn, index / len(groups), colour, symbol, shared))
         traces.append(
             go.Scatter(
                 x=[None],
@@ -82,12 +90,12 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
             )
         )
         traces.append(_at_risk(group, ticks, index, {"yaxis": "y2"}))
-    keys = _line_keys(drawn.methods, [theme.INK] * len(drawn.methods))
+    keys = _line_keys(drawn, [theme.INK] * len(drawn.methods))
     figure.add_traces(traces + [key.update(legend="legend2") for key in keys])
     _mark_horizon(figure, drawn)
     return figure.add_annotation(
         text="<b>Number at risk</b>",
-        **above_left("paper", "paper", table / inside),
+        **theme.above_left("paper", "paper", table / inside),
     )
 
 
@@ -101,7 +109,7 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
     inside = rows * (PANEL_HEIGHT + above + 60)
     figure = theme.new_figure(inside + 60, margin={"t": 50, "b": 10}, legend={"y": 1.0})
     colours = [theme.colour(order) for order in range(len(drawn.methods))]
-    traces = _line_keys(drawn.methods, colours)
+    traces = _line_keys(drawn, colours)
     for index, group in enumerate(groups):
         row, column = divmod(index, columns)
         n = str(index + 1) if index else ""
@@ -114,20 +122,22 @@ def panel_figure(drawn: DrawnGroups, columns: int = 2) -> go.Figure:
         figure.layout[f"yaxis{n}"] = _share_axis(drawn) | {
             "anchor": f"x{n}",
             "domain": [top - PANEL_HEIGHT / inside, top],
-            "range": [-0.2, 1.02],
+            "range": [-0.2 * _top(drawn), 1.02 * _top(drawn)],
             **({"title": None, "showticklabels": False} if column else {}),
         }
         shared = {"xaxis": f"x{n}", "yaxis": f"y{n}", "showlegend": False}
-        traces += _observed(group, drawn.axis, theme.INK, True, shared)
+        traces += _observed(group, drawn, theme.INK, True, shared)
         for order, method in enumerate(drawn.methods):
             linked = shared | {"legendgroup": method}
-            traces.append(_predicted(group, method, drawn.axis, colours[order], order, linked))
-        traces.append(_at_risk(group, ticks, -0.145, shared))
+            traces.append(_predicted(group, method, drawn, colours[order], order, linked))
+        traces.append(_at_risk(group, ticks, -0.145 * _top(drawn), shared))
         size = counted(group.patients, "patient") + (", a tiny group" if group.tiny else "")
         panel = (f"x{n} domain", f"y{n} domain")
         heading = f"<b>{'<br>'.join(map(plot_label, names[index]))}</b><br>{size}"
-        figure.add_annotation(text=heading, align="left", **above_left(*panel, 1))
-        figure.add_annotation(text="Number at risk", font={"size": 11}, **above_left(*panel, 0.08))
+        figure.add_annotation(text=heading, align="left", **theme.above_left(*panel, 1))
+        figure.add_annotation(
+            text="Number at risk", font={"size": 11}, **theme.above_left(*panel, 0.08)
+        )
     return figure.add_traces(traces)
 
 
@@ -138,19 +148,33 @@ def _time_axis(drawn: DrawnGroups) -> dict[str, Any]:
 
 
 def _share_axis(drawn: DrawnGroups) -> dict[str, Any]:
-    endpoint = drawn.endpoint
+    endpoint, top = drawn.endpoint, _top(drawn)
     title = "Alive" if endpoint.all_cause_death else f"Free of {endpoint.event_name}"
+    if drawn.causes > 1:
+        title = f"Risk of {endpoint.event_name}"
     return {
         "title": {"text": short_label(title, 44)},
-        "range": [0, 1.02],
-        "tickvals": np.arange(6) / 5,
+        "range": [0, 1.02 * top],
+        "tickvals": np.arange(6) / 5 * top,
         "tickformat": ".0%",
     }
 
 
-def _line_legend(inside: int) -> dict[str, Any]:
-    """In the corner that survival curves reach last."""
-    place = {"x": 0.01, "y": 1 - (PLOT_HEIGHT - 4) / inside, "yanchor": "bottom"}
+def _height(drawn: DrawnGroups, risk: np.ndarray) -> np.ndarray:
+    return risk if drawn.causes > 1 else 1 - risk
+
+
+def _top(drawn: DrawnGroups) -> float:
+    """A risk axis ends at a round figure above the curves, so that low risks can be read."""
+    lines = (one for g in drawn.subgroups.groups for one in (g.high, *g.predicted.values()))
+    highest = max(_height(drawn, line).max() for line in lines)
+    return next((top for top in (0.05, 0.1, 0.25, 0.5, 0.75) if highest <= top), 1.0)
+
+
+def _line_legend(drawn: DrawnGroups, inside: int) -> dict[str, Any]:
+    """In the corner that the curves reach last."""
+    down, anchor = (4, "top") if drawn.causes > 1 else (PLOT_HEIGHT - 4, "bottom")
+    place = {"x": 0.01, "y": 1 - down / inside, "yanchor": anchor}
     still = {"itemclick": False, "itemdoubleclick": False}
     return place | still | {"bgcolor": "rgba(255,255,255,0.7)", "orientation": "v"}
 
@@ -158,22 +182,26 @@ def _line_legend(inside: int) -> dict[str, Any]:
 def _mark_horizon(figure: go.Figure, drawn: DrawnGroups) -> None:
     at = drawn.subgroups.horizon
     line = {"color": theme.MUTED, "width": 1}
-    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, line=line, layer="between")
+    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=_top(drawn), line=line, layer="between")
     font = {"size": 12, "color": theme.MUTED}
-    place = {"x": at, "y": 1, "xanchor": "left", "yanchor": "top"}
+    place = {"x": at, "y": _top(drawn), "xanchor": "left", "yanchor": "top"}
     figure.add_annotation(text="Horizon", showarrow=False, font=font, **place)
 
 
-def _line_keys(methods: list[str], colours: list[str]) -> list[go.Scatter]:
+def _line_keys(drawn: DrawnGroups, colours: list[str]) -> list[go.Scatter]:
     key = {"x": [None], "y": [None], "mode": "lines"}
-    return [go.Scatter(name="Observed (Kaplan-Meier)", line={"color": theme.INK}, **key)] + [
+    return [
+        go.Scatter(
+            name=f"Observed ({estimator_name(drawn.causes)})", line={"color": theme.INK}, **key
+        )
+    ] + [
         go.Scatter(
             name=f"Predicted by {plot_label(method)}",
             legendgroup=method,
             line={"color": colours[order], "dash": _dash(order)},
             **key,
         )
-        for order, method in enumerate(methods)
+        for order, method in enumerate(drawn.methods)
     ]
 
 
@@ -182,28 +210,29 @@ def _dash(order: int) -> str:
 
 
 def _observed(
-    group: Subgroup, axis: TimeAxis, colour: str, band: bool, shared: dict[str, Any]
+    group: Subgroup, drawn: DrawnGroups, colour: str, band: bool, shared: dict[str, Any]
 ) -> list[go.Scatter]:
     silent = {"hoverinfo": "skip", **shared}
     edge = {"x": group.times, "mode": "lines", "line": {"width": 0, "shape": "hv"}, **silent}
     fill = theme.translucent(colour, 0.13)
+    limits = np.sort(_height(drawn, np.column_stack([group.low, group.high])))
     traces = [
-        go.Scatter(y=1 - group.low, **edge),
-        go.Scatter(y=1 - group.high, fill="tonexty", fillcolor=fill, **edge),
+        go.Scatter(y=limits[:, 1], **edge),
+        go.Scatter(y=limits[:, 0], fill="tonexty", fillcolor=fill, **edge),
     ]
     curve = go.Scatter(
         x=group.times,
-        y=1 - group.observed,
+        y=_height(drawn, group.observed),
         mode="lines",
         line={"color": colour, "width": 1.8, "shape": "hv"},
-        customdata=1 - np.column_stack([group.high, group.low]),
-        hovertemplate=_hover(group, "Observed", axis)
+        customdata=limits,
+        hovertemplate=_hover(group, "Observed", drawn.axis)
         + "<br>95% interval %{customdata[0]:.1%} to %{customdata[1]:.1%}<extra></extra>",
         **shared,
     )
     marks = go.Scatter(
         x=group.censor_times,
-        y=1 - group.censor_risk,
+        y=_height(drawn, group.censor_risk),
         mode="markers",
         marker={"symbol": "line-ns", "size": 5, "line": {"color": colour, "width": 0.7}},
         **silent,
@@ -212,27 +241,38 @@ def _observed(
 
 
 def _predicted(
-    group: Subgroup, method: str, axis: TimeAxis, colour: str, order: int, shared: dict[str, Any]
+    group: Subgroup,
+    method: str,
+    drawn: DrawnGroups,
+    colour: str,
+    order: int,
+    shared: dict[str, Any],
 ) -> go.Scatter:
     return go.Scatter(
         x=group.times,
-        y=1 - group.predicted[method],
+        y=_height(drawn, group.predicted[method]),
         mode="lines",
         line={"color": colour, "width": 2.2, "dash": _dash(order)},
-        hovertemplate=_hover(group, f"Predicted by {plot_label(method)}", axis) + "<extra></extra>",
+        hovertemplate=_hover(group, f"Predicted by {plot_label(method)}", drawn.axis)
+        + "<extra></extra>",
         **shared,
     )
 
 
 def _shapes(
-    group: Subgroup, offset: float, colour: str, symbol: str, shared: dict[str, Any]
+    group: Subgroup,
+    drawn: DrawnGroups,
+    offset: float,
+    colour: str,
+    symbol: str,
+    shared: dict[str, Any],
 ) -> go.Scatter:
     """The group's shape along its observed curve and at the end of each predicted one."""
     at = np.searchsorted(group.times, (np.arange(4) + 0.3 + 0.6 * offset) / 4 * group.end)
     ends = [curve[-1] for curve in group.predicted.values()]
     return go.Scatter(
         x=np.r_[group.times[at], [group.end] * len(ends)],
-        y=1 - np.r_[group.observed[at], ends],
+        y=_height(drawn, np.r_[group.observed[at], ends]),
         mode="markers",
         marker={
             "symbol": symbol,

@@ -1,23 +1,79 @@
-"""A study's own map: what it can be coloured by."""
+"""A study's own map, and what it can be coloured by."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 import plotly.graph_objects as go
 
 from consurv.cohort.columns import column_names, column_of
+from consurv.embedding.framing import View
+from consurv.embedding.regions import Outline
 from consurv.errors import InputError
 from consurv.evaluation.residuals import deviance_residuals
 from consurv.evaluation.splits import split_column, splits_into_ranges
 from consurv.methods import MAIN
-from consurv.plots import colourings
-from consurv.plots.colourings import Colouring
-from consurv.plots.maps import map_figure
+from consurv.plots import colourings, theme
+from consurv.plots.colourings import Colouring, short_label
+from consurv.plots.ground import add_cards, add_ground, outline_shape
+from consurv.plots.maps import Marks, map_figure
+from consurv.present.escaping import plot_label
+from consurv.present.maps import MapGuide, map_guide, patient_lines
 from consurv.study.records import Study
 from consurv.words import duration, listed, quoted
 
 EVENT_TIME = "Event time"
 RESIDUAL = "Where the model is wrong (residual)"
+SHORT_NAMES = ("status", "time", "risk", "residual")  # of the first choices, in their order
+HEIGHT = 650
+
+
+def embedding(study: Study, colour: str | None = None) -> go.Figure:
+    """The map of patients, shaded by observed risk, with its regions named.
+
+    `colour` is a column, or "status" (at the horizon; the default), "time", "risk" or "residual".
+    """
+    guide, choices = map_guide(study), colouring_choices(study)
+    named = dict(zip(SHORT_NAMES, choices.values(), strict=False))
+    chosen = named["status"] if colour is None else (named | choices).get(colour)
+    if chosen is None:
+        offer = listed([*SHORT_NAMES, *column_names(study.cohort)], "or")
+        raise InputError(f"The map cannot be coloured by {quoted(str(colour))}. Use {offer}.")
+    return guided_map(study, guide, chosen())
+
+
+def guided_map(
+    study: Study,
+    guide: MapGuide,
+    colouring: Colouring,
+    marks: Sequence[Marks] = (),
+    view: View | None = None,
+    outline: Outline | None = None,
+) -> go.Figure:
+    drawn, view = study.maps[MAIN], view or guide.view
+
+    def describe(points: np.ndarray) -> list[str]:
+        rows = drawn.rows[points]
+        return [
+            f"<b>Patient {short_label(name)}</b><br>{plot_label(line)}"
+            for name, line in zip(study.cohort.ids[rows], patient_lines(study, rows), strict=True)
+        ]
+
+    figure = map_figure(drawn.xy, colouring, marks, view=view, describe=describe, height=HEIGHT)
+    figure.layout.margin.update(t=34, b=30 if guide.risk_rises else 4)
+    halves = colouring.scale is not None and not guide.shading.is_empty
+    bar = {"len": 0.48, "y": 0, "yanchor": "bottom"} if halves else {"len": 0.7}
+    if halves:
+        figure.layout.coloraxis.colorbar.update(len=0.48, y=1, yanchor="top")
+    add_ground(figure, {"": guide.shading}, guide.when, bar, 1 if colouring.quiet else 0.45)
+    add_cards(figure, guide.regions, view, outline)
+    if outline:
+        figure.add_shape(outline_shape(outline, {"color": theme.INK, "width": 2}))
+    if guide.risk_rises:
+        text = "←  lower predicted risk  ·  higher predicted risk  →"
+        place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -4}
+        figure.add_annotation(text=text, showarrow=False, font={"color": theme.MUTED}, **place)
+    return figure
 
 
 def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
@@ -25,10 +81,7 @@ def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
     drawn, cohort = study.maps[MAIN], study.cohort
     unit = cohort.reading.endpoint.unit
     when = duration(study.horizon, unit)
-    risk = f"Predicted risk at {when}"
-
-    def by_status() -> Colouring:
-        return colourings.by_status(drawn.outcome.status_at(study.horizon), when)
+    status, risk = f"Status at {when}", f"Predicted risk at {when}"
 
     def by_residual() -> Colouring:
         residuals = deviance_residuals(cohort.outcome, study.methods[MAIN].curves)
@@ -41,19 +94,11 @@ def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
         return colourings.by_group(split_column(values), name)
 
     choices: dict[str, Callable[[], Colouring]] = {
+        status: lambda: colourings.by_status(drawn.outcome.status_at(study.horizon), when),
         EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, unit),
-        f"Status at {when}": by_status,
         risk: lambda: colourings.by_risk(study.held_out_risk()[drawn.rows], risk),
         RESIDUAL: by_residual,
     }
     for name in column_names(cohort):
         choices[f"{name} (column)" if name in choices else name] = partial(by_column, name)
     return choices
-
-
-def embedding(study: Study, colour: str = EVENT_TIME) -> go.Figure:
-    """The map of patients, coloured by a column or by one of the page's other choices."""
-    choices, drawn = colouring_choices(study), study.maps[MAIN]
-    if colour not in choices:
-        raise InputError(f"Nothing is called {quoted(colour)}. Colour by {listed(choices, 'or')}.")
-    return map_figure(drawn.xy, choices[colour](), ids=study.cohort.ids[drawn.rows], hover=True)

@@ -12,8 +12,12 @@ INK = "#1f2933"
 MUTED = "#6b7785"
 GRID = "#e8edf2"
 
-# After Okabe and Ito's palette for colour-blind readers, with its yellow darkened for white paper.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c7a00")
+# Okabe and Ito's palette for colour-blind readers, with its yellow darkened for white paper, and
+# four more. Past eight, the shapes do much of the work.
+PALETTE = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c7a00"),
+    *("#6a3d9a", "#a6143c", "#86c440", "#8a949e"),
+)
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
 SEQUENTIAL = "Viridis"
@@ -56,6 +60,18 @@ def plot_config(name: str = "figure") -> dict[str, Any]:
         "showSendToCloud": False,
         "toImageButtonOptions": {"format": "png", "filename": name, "scale": 4},
     }
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    """`title` must be escaped."""
+    heading = {"text": title, "side": "right", "font": {"size": 13}}
+    return {"title": heading, "thickness": 12, "outlinewidth": 0, "tickfont": {"size": 12}}
+
+
+def above_left(xref: str, yref: str, y: float) -> dict[str, Any]:
+    """The place of an annotation that starts at the left edge and sits on `y`."""
+    place = {"xref": xref, "yref": yref, "x": 0, "y": y}
+    return place | {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
 
 
 def colour(index: int) -> str:

@@ -3,19 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from consurv.cohort.columns import column_of, split_names
 from consurv.cohort.records import Cohort, Endpoint
 from consurv.curves import Curves
 from consurv.errors import InputError
-from consurv.estimate import Estimate
 from consurv.evaluation.splits import Split, split_column, splits_into_ranges
-from consurv.evaluation.subgroups import Subgroups, subgroup_curves
-from consurv.present.axes import TimeAxis, time_axis
+from consurv.evaluation.subgroups import TINY_GROUP, Subgroups, subgroup_curves
+from consurv.notices import Notice
+from consurv.present.axes import TimeAxis, cohort_axis
 from consurv.study.records import Study
-from consurv.words import duration, listed, number, quoted
+from consurv.words import counted, duration, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,7 @@ class DrawnGroups:
     subgroups: Subgroups
     axis: TimeAxis
     endpoint: Endpoint
+    causes: int
 
     @property
     def methods(self) -> list[str]:
@@ -35,11 +35,13 @@ def drawn_groups(
     cohort: Cohort, split: Split, curves: Mapping[str, Curves], horizon: float
 ) -> DrawnGroups:
     endpoint = cohort.reading.endpoint
-    axis = time_axis(endpoint.unit, float(cohort.outcome.time.max()))
+    axis = cohort_axis(cohort)
     outcome = replace(cohort.outcome, time=axis.scale(cohort.outcome.time))
     scaled = {name: replace(one, times=axis.scale(one.times)) for name, one in curves.items()}
-    subgroups = subgroup_curves(outcome, split, scaled, axis.scale(horizon), axis.unit)
-    return DrawnGroups(subgroups, axis, endpoint)
+    subgroups = subgroup_curves(
+        outcome, split, scaled, axis.scale(horizon), axis.unit, group=cohort.group
+    )
+    return DrawnGroups(subgroups, axis, endpoint, outcome.causes)
 
 
 def study_split(study: Study, by: str | None, cuts: Sequence[float] = ()) -> Split:
@@ -53,11 +55,46 @@ def study_split(study: Study, by: str | None, cuts: Sequence[float] = ()) -> Spl
 
 def split_percentages(values: pd.Series, groups: int = 3, cuts: Sequence[float] = ()) -> Split:
     split = split_column(values if splits_into_ranges(values) else values.round(1), groups, cuts)
-    return replace(split, labels=tuple(one + "%" * one[-1].isdigit() for one in split.labels))
+    labels = tuple(label + "%" * label[-1].isdigit() for label in split.labels)
+    return replace(split, labels=labels, exploratory=True)
+
+
+def estimator_name(causes: int) -> str:
+    return "Kaplan-Meier" if causes == 1 else "Aalen-Johansen"
 
 
 def risk_label(cohort: Cohort, horizon: float) -> str:
     return f"Predicted risk at {duration(horizon, cohort.reading.endpoint.unit)}"
+
+
+def how_to_read(drawn: DrawnGroups, bands: str) -> str:
+    """`bands` says what the shading is, or where to find it."""
+    rising = drawn.causes > 1
+    what = f"the share who really had {drawn.endpoint.event_name}" if rising else "what happened"
+    return (
+        f"Solid steps are {what} ({estimator_name(drawn.causes)}), with a tick where a patient was "
+        f"censored. {bands} Broken lines are mean predictions. Curves end where too few remain at "
+        "risk."
+    )
+
+
+def tiny_groups(drawn: DrawnGroups) -> list[Notice]:
+    tiny = [
+        f"{g.label} ({counted(g.patients, 'patient')})" for g in drawn.subgroups.groups if g.tiny
+    ]
+    text = (
+        f"Tiny {'group' if len(tiny) == 1 else 'groups'}: {', '.join(tiny)}. With under "
+        f"{TINY_GROUP} patients, an observed curve is mostly chance."
+    )
+    return [Notice("tiny group", text)] if tiny else []
+
+
+def distance_help(drawn: DrawnGroups) -> tuple[str, str]:
+    return "How far the prediction is from what happened", (
+        "(subgroup distance): the average gap between the two curves up to "
+        f"{duration(drawn.subgroups.horizon, drawn.axis.unit)}, in percentage points. Where its "
+        "95% interval starts at 0, chance alone could explain the gap."
+    )
 
 
 def distance_table(drawn: DrawnGroups) -> pd.DataFrame:
@@ -68,9 +105,10 @@ def distance_table(drawn: DrawnGroups) -> pd.DataFrame:
             "Group": group.label,
             "Patients": group.patients,
             "Events": group.events,
-            f"Median ({unit})": np.nan if group.median is None else group.median,
             "Method": method,
-            **dict(zip(("Gap", "95% low", "95% high"), _in_points(gap), strict=True)),
+            "Gap": (points := gap.scaled(100)).value,
+            "95% low": points.low,
+            "95% high": points.high,
             f"Measured up to ({unit})": group.distance_until,
             "Note": "; ".join(filter(None, ["tiny group" * group.tiny, gap.reason])),
         }
@@ -84,24 +122,15 @@ def distance_table_in_words(drawn: DrawnGroups) -> pd.DataFrame:
     """A row a group and a column a method, all text."""
     unit, rows = drawn.axis.unit, []
     for group in drawn.subgroups.groups:
-        median = "not reached" if group.median is None else number(group.median)
         row = {
             "Group": group.label,
             "Patients": f"{group.patients:,}",
             "Events": f"{group.events:,}",
-            f"Median ({unit or 'time units'})": median,
         }
         for method, gap in group.distance.items():
-            text = Estimate(*_in_points(gap), gap.reason).text(1)
+            text = gap.scaled(100).text(1)
             if gap.value is not None and group.distance_until < drawn.subgroups.horizon:
                 text += f", up to {duration(group.distance_until, unit)}"
             row[f"Gap: {method}"] = text
         rows.append(row)
     return pd.DataFrame(rows)
-
-
-def _in_points(gap: Estimate) -> tuple[float | None, float | None, float | None]:
-    value, low, high = (
-        None if end is None else 100 * end for end in (gap.value, gap.low, gap.high)
-    )
-    return value, low, high

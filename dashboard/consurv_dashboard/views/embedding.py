@@ -4,7 +4,8 @@ import streamlit as st
 
 from consurv_dashboard.views.parts.map_checks import show_ablations, show_controls, show_distances
 from consurv_dashboard.views.parts.map_explorer import show_explorer
-from consurv_dashboard.widgets import show_notices
+from consurv_dashboard.views.parts.progress import map_ready
+from consurv_dashboard.widgets import kept, show_notices
 from consurv_dashboard.workspace import session
 
 # Not tabs, which would all be drawn on every click.
@@ -20,10 +21,10 @@ study = session.require_study()
 section = st.segmented_control(
     "Section",
     list(SECTIONS),
-    default="Map",
     required=True,
-    key="embedding-section",
     label_visibility="collapsed",
+    **kept("embedding-section", "Map"),
 )
 show_notices(study.notices)
-SECTIONS[section](study)
+if map_ready(study):
+    SECTIONS[section](study)

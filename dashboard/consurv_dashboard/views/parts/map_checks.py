@@ -11,12 +11,13 @@ from consurv.methods import ABLATIONS, MAIN
 from consurv.plots.distances import distance_figure
 from consurv.plots.maps import maps_figure
 from consurv.present import map_checks as words
-from consurv.present.axes import time_axis
+from consurv.present.axes import cohort_axis
 from consurv.present.escaping import markdown
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
+from consurv.words import duration
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.views.parts.subgroup_view import show_finding
-from consurv_dashboard.widgets import show_error, show_figure, show_table
+from consurv_dashboard.widgets import kept, show_error, show_figure, show_table
 from consurv_dashboard.workspace import session
 
 BOTH, ONE = "Both had the event", "One was censored later"
@@ -61,7 +62,9 @@ def show_distances(study: Study) -> None:
         "ConSurv's claim is that patients with similar outcomes lie close together. If so, the "
         "further apart two patients' event times, the further apart they are in the embedding."
     )
-    kind = st.segmented_control("Pairs of patients", [BOTH, ONE], default=BOTH, required=True)
+    kind = st.segmented_control(
+        "Pairs of patients", [BOTH, ONE], required=True, **kept("map-pairs", BOTH)
+    )
     trends = {}
     for name in (MAIN, *ABLATIONS, RAW_MAP):
         if name in study.maps:
@@ -70,8 +73,9 @@ def show_distances(study: Study) -> None:
     show_finding(words.distance_claim(trends[MAIN]))
     if not len(trends[MAIN].gap):
         return
-    axis = time_axis(study.cohort.reading.endpoint.unit, float(study.cohort.outcome.time.max()))
-    show_figure(distance_figure(trends, axis, kind == ONE), "distance-against-time")
+    show_figure(
+        distance_figure(trends, cohort_axis(study.cohort), kind == ONE), "distance-against-time"
+    )
     st.caption(
         "Each point is the median of a bin of pairs, and the band holds the middle half of "
         "ConSurv's pairs. Both patients of a pair were held out of the model that placed them. "
@@ -94,10 +98,13 @@ def _offer(label: str, kind: str, start: Callable[[], None]) -> None:
 
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _maps(study_key: str, _study: Study, names: tuple[str, ...]) -> go.Figure:
+    when = duration(_study.horizon, _study.cohort.reading.endpoint.unit)
     maps = {name: _study.maps[name] for name in names}
-    return maps_figure(maps, _study.cohort.reading.endpoint.unit)
+    return maps_figure(maps, _study.horizon, when, _study.cohort.group)
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)
 def _distances(study_key: str, _study: Study, name: str) -> DistanceByTime:
-    return distance_by_time(_study.maps[name].embedding, _study.cohort.outcome, _study.fold)
+    return distance_by_time(
+        _study.maps[name].embedding, _study.cohort.outcome, _study.fold, _study.cohort.group
+    )

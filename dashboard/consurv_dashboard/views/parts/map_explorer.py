@@ -1,4 +1,8 @@
-"""The map to explore: colour it, search it, lasso a region or click through to a patient."""
+"""The map to explore: colour it, search it, zoom, open a region or click through to a patient.
+
+Streamlit draws a changed figure afresh, which would undo a zoom made in the browser. So the view
+is kept here, where it also decides which of a large cohort's points are drawn.
+"""
 
 from functools import partial
 
@@ -7,32 +11,31 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from consurv.embedding.finding import find_patients, places
-from consurv.embedding.neighbours import NEIGHBOURS
-from consurv.embedding.patient_map import MOST_LAID_OUT, PatientMap
+from consurv.embedding.framing import View
 from consurv.embedding.regions import Outline
 from consurv.methods import MAIN
-from consurv.plots.maps import (
-    MOST_NAMED,
-    Marks,
-    clicked_point,
-    lasso_over_glass,
-    map_figure,
-    outline_region,
-)
-from consurv.plots.study_map import EVENT_TIME, RESIDUAL, colouring_choices
-from consurv.plots.theme import INK
+from consurv.plots.maps import MOST_POINTS, Marks
+from consurv.plots.study_map import EVENT_TIME, RESIDUAL, colouring_choices, guided_map
+from consurv.present import maps as words
 from consurv.present.escaping import markdown
-from consurv.present.maps import patient_lines
+from consurv.present.maps import MapGuide
 from consurv.study.records import Study
-from consurv.study.store.selections import Selection
 from consurv.words import counted
 from consurv_dashboard.views.parts import chosen_patient, map_region
-from consurv_dashboard.widgets import show_figure
-from consurv_dashboard.workspace import session
+from consurv_dashboard.views.parts.map_region import OpenRegion
+from consurv_dashboard.views.parts.subgroup_view import show_finding
+from consurv_dashboard.widgets import kept, show_figure
+from consurv_dashboard.workspace import memory
 
-LASSO, CLICK = "Lasso a region", "Open a patient"
+LASSO, CLICK, ZOOM = "Lasso a region", "Open a patient", "Zoom in"
 MOST_FOUND = 25
-_CLICKED = "map.clicked"
+_CLICKED, _VIEW = "map.clicked", "map.view"
+# Streamlit takes no click on a point while the lasso is in hand, hence the separate tools.
+_TOOLS = {
+    LASSO: ("lasso", ":material/lasso_select: Click a card, or draw around some points."),
+    CLICK: ("pan", ":material/ads_click: Click a point to open that patient."),
+    ZOOM: ("select", ":material/zoom_in: Drag a box over the part that you want to enlarge."),
+}
 _HOW_TO_READ = {
     EVENT_TIME: "Censored patients are hollow rings: their time is no event time.",
     RESIDUAL: "Single patients surprise any model, and the censored can only do better than "
@@ -43,74 +46,67 @@ _HOW_TO_READ = {
 def show_explorer(study: Study) -> None:
     if (clicked := st.session_state.pop(_CLICKED, None)) is not None:
         _open(clicked)
-    drawn = study.maps[MAIN]
+    drawn, guide = study.maps[MAIN], _guide(study.id, study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = list(colouring_choices(study))
         label = st.selectbox(
-            "Colour by", labels, key="map-colour", width=290, persist_state="session"
+            "Colour by", labels, width=290, **kept("map-colour", labels[0], among=labels)
         )
-        example = f"such as {str(study.cohort.ids[0])[:20]}"
         text = st.text_input(
-            "Find a patient", placeholder=example, key="map-find", max_chars=200, width=180
+            "Find a patient",
+            placeholder=f"such as {str(study.cohort.ids[0])[:20]}",
+            max_chars=200,
+            width=180,
+            **kept("map-find", ""),
         )
         tool = st.segmented_control(
-            "Use the pointer to",
-            [LASSO, CLICK],
-            default=LASSO,
-            required=True,
-            key="map-tool",
-            persist_state="session",
+            "Use the pointer to", list(_TOOLS), required=True, **kept("map-tool", LASSO)
         )
-    marked = _show_found(study, text)
-    region = map_region.current(study)
-    outline = region.outline if region else None
-    figure = _figure(session.study_key(), study, label, tool, marked, outline)
+    marked, region = _show_found(study, text), map_region.current()
+    view = memory.recall(_VIEW, guide.view)
+    if not drawn.concordance.is_pattern:
+        st.warning(words.concordance_finding(drawn)[0], icon=":material/warning:")
+    _show_state(study, tool, view, marked)
 
-    # Fixed widths, so that on a tablet the words move under the map instead of squeezing it.
-    with st.container(horizontal=True, gap="medium"):
-        with st.container(width=680):
-            key = f"map-{map_region.turn()}"
-            show_figure(
-                figure,
-                "map",
-                key=key,
-                on_select=partial(_on_select, study, figure, key),
-                selection_mode=("points", "box", "lasso"),
-                alt=f"Map of {counted(len(drawn.rows), 'patient')}, coloured by {label}",
-            )
+    figure = _figure(study.id, study, label, tool, marked, view, region and region.outline)
+    key = f"map-{map_region.turn()}"
+    show_figure(
+        figure,
+        "map",
+        key=key,
+        on_select=partial(_on_select, study, figure, key, tool),
+        selection_mode=("points", "box", "lasso"),
+        config={"doubleClick": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]},
+        alt=f"Map of {counted(len(drawn.rows), 'patient')}, coloured by {label}",
+    )
+    notes = words.how_to_read(study, guide), words.who_is_drawn(study, view, MOST_POINTS)
+    st.caption(markdown(" ".join([*notes, _HOW_TO_READ.get(label, "")])))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        map_region.offer_named(guide.regions)
+        value, about = f"{drawn.concordance.value:.3f}", words.concordance_help(drawn)
+        st.metric("Neighbour concordance", value, help=about, width="content")
         with st.container():
-            show_concordance(drawn)
-            st.caption(
-                "Each point is a patient, placed by a model that never saw them. Patients whom it "
-                f"finds alike lie close together. {_HOW_TO_READ.get(label, '')}"
-            )
-            if len(drawn.rows) < len(study.cohort):
-                st.caption(f"The map shows a random {len(drawn.rows):,} of {len(study.cohort):,}.")
-            map_region.show_hint(study, tool == LASSO)
+            show_finding(words.concordance_finding(drawn))
     map_region.show_region(study)
     map_region.show_saved(study)
 
 
-def show_concordance(drawn: PatientMap) -> None:
-    concordance = drawn.concordance
-    chance = f"{concordance.chance_low:.2f} to {concordance.chance_high:.2f}"
-    if concordance.is_pattern:
-        verdict = (
-            f"**Neighbours on this map have similar outcomes**, more so than chance ({chance})"
-        )
-    else:
-        verdict = f"**This map shows no pattern in outcomes** beyond chance ({chance})"
-    sample = f" It is measured on {MOST_LAID_OUT:,} of them." * (len(drawn.rows) > MOST_LAID_OUT)
-    st.metric(
-        "Neighbour concordance",
-        f"{concordance.value:.3f}",
-        help=f"Harrell's C when patients are ranked by the outcomes of their {NEIGHBOURS} nearest "
-        f"neighbours on the map.{sample} Chance is its 95% range with the outcomes shuffled.",
-    )
-    st.markdown(
-        f"{verdict}. Of two patients, the one whose neighbours did worse has the earlier event "
-        f"{100 * concordance.value:.0f} times in 100."
-    )
+def _show_state(study: Study, tool: str, view: View, marked: tuple[int, ...]) -> None:
+    """One row of steady height over the map: what is open, and the ways back."""
+    drawn, region = study.maps[MAIN], map_region.current()
+    with st.container(horizontal=True, vertical_alignment="center", key="map-state"):
+        if region:
+            patients = counted(len(region.selection.rows(study)), "patient")
+            st.markdown(f"**{patients}** in the outlined region, described below.", width="content")
+            st.button("Clear the region", on_click=map_region.choose, args=(None,))
+            around = View.around(np.array(region.outline), 0.1)
+            if around != view:
+                st.button("Zoom to the region", on_click=_zoom, args=(around,))
+        if not region or tool != LASSO:
+            st.markdown(_TOOLS[tool][1], width="content")
+        if not view.holds(np.vstack([drawn.xy, places(drawn, np.array(marked, int))])).all():
+            everyone = View.around(drawn.xy)
+            st.button("Show everyone", icon=":material/zoom_out:", on_click=_zoom, args=(everyone,))
 
 
 def _show_found(study: Study, text: str) -> tuple[int, ...]:
@@ -121,7 +117,7 @@ def _show_found(study: Study, text: str) -> tuple[int, ...]:
     rows, ids = _find(study.id, study, text), study.cohort.ids
     if len(rows) == 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            line = markdown(patient_lines(study, rows)[0])
+            line = markdown(words.patient_lines(study, rows)[0])
             st.markdown(f"★ **Patient {markdown(ids[rows[0]])}**: {line}.", width="content")
             if st.button("Open this patient", icon=":material/person:"):
                 _open(int(rows[0]))
@@ -135,22 +131,27 @@ def _show_found(study: Study, text: str) -> tuple[int, ...]:
     return tuple(rows.tolist()) if len(rows) <= MOST_FOUND else ()
 
 
-def _on_select(study: Study, figure: go.Figure, key: str) -> None:
-    picked = st.session_state[key]["selection"]
-    # The outline, not the points: it holds under another colouring, and can be kept.
+def _on_select(study: Study, figure: go.Figure, key: str, tool: str) -> None:
+    picked, region = st.session_state[key]["selection"], map_region.current()
     if picked["lasso"]:
+        # The outline, not the points: it holds those who are not drawn too, and can be kept.
         corners = tuple(zip(picked["lasso"][-1]["x"], picked["lasso"][-1]["y"], strict=True))
+        region = OpenRegion(corners)
     elif picked["box"]:
-        (left, right), (top, bottom) = picked["box"][-1]["x"], picked["box"][-1]["y"]
-        corners = ((left, top), (right, top), (right, bottom), (left, bottom))
-    else:
-        for point in picked["points"][:1]:
-            at = clicked_point(figure, point["curve_number"], point["point_index"])
-            if at is not None:
-                st.session_state[_CLICKED] = int(study.maps[MAIN].rows[at])
-        map_region.choose(study, map_region.current(study))  # so that the click counts once
-        return
-    map_region.choose(study, Selection("", corners))
+        _zoom(View(*sorted(picked["box"][-1]["x"]), *sorted(picked["box"][-1]["y"])))
+    elif picked["points"] and "id" in picked["points"][0]:
+        named = _guide(study.id, study).regions[int(picked["points"][0]["id"])]
+        region = OpenRegion(named.outline, named.name)
+    elif picked["points"] and tool == CLICK:
+        point = picked["points"][0]
+        if (points := figure.data[point["curve_number"]].customdata) is not None:
+            st.session_state[_CLICKED] = int(study.maps[MAIN].rows[points[point["point_index"]]])
+    map_region.choose(region)
+
+
+def _zoom(view: View) -> None:
+    if view.left < view.right and view.bottom < view.top:
+        memory.remember(_VIEW, view)
 
 
 def _open(row: int) -> None:
@@ -163,37 +164,28 @@ def _find(study_id: str, _study: Study, text: str) -> np.ndarray:
     return find_patients(_study.cohort.ids, text)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _lines(study_id: str, _study: Study) -> list[str] | None:
-    rows = _study.maps[MAIN].rows
-    return patient_lines(_study, rows) if len(rows) <= MOST_NAMED else None
+@st.cache_resource(max_entries=8, show_spinner="Reading the map…")
+def _guide(study_id: str, _study: Study) -> MapGuide:
+    return words.map_guide(_study)
 
 
-@st.cache_resource(max_entries=12, show_spinner=False)
+@st.cache_resource(max_entries=24, show_spinner=False)
 def _figure(
-    study_key: str,
+    study_id: str,
     _study: Study,
     label: str,
     tool: str,
     marked: tuple[int, ...],
+    view: View,
     outline: Outline | None,
 ) -> go.Figure:
-    drawn, ids = _study.maps[MAIN], _study.cohort.ids
     marks = []
     if marked:
-        name = f"Patient {ids[marked[0]]}" if len(marked) == 1 else "Found"
-        marks.append(Marks(name, places(drawn, np.array(marked)), colour=INK, size=26))
-    figure = map_figure(
-        drawn.xy,
-        colouring_choices(_study)[label](),
-        marks,
-        ids=ids[drawn.rows],
-        details=_lines(_study.id, _study),
-        hover=True,
-    )
-    if outline:
-        outline_region(figure, outline)
-    if tool == LASSO and len(drawn.rows) > MOST_NAMED:
-        lasso_over_glass(figure)
-    # Streamlit takes no clicks while the lasso is in hand, hence the two tools.
-    return figure.update_layout(dragmode="lasso" if tool == LASSO else "pan")
+        name = f"Patient {_study.cohort.ids[marked[0]]}" if len(marked) == 1 else "Found"
+        xy = places(_study.maps[MAIN], np.array(marked))
+        marks.append(Marks(name, xy, colour="#00875a", size=28))
+    colouring = colouring_choices(_study)[label]()
+    figure = guided_map(_study, _guide(study_id, _study), colouring, marks, view, outline)
+    figure.layout.dragmode, figure.layout.selectdirection = _TOOLS[tool][0], "d"
+    figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
+    return figure

@@ -1,6 +1,7 @@
-"""Split a cohort, and see each group's Kaplan-Meier curve against its predicted curves."""
+"""Split a cohort, and see each group's observed curve against its predicted curves."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from hashlib import sha256
 
 import numpy as np
@@ -20,19 +21,14 @@ from consurv.evaluation.splits import (
     split_column,
     splits_into_ranges,
 )
-from consurv.evaluation.subgroups import TINY_GROUP
 from consurv.plots.groups import panel_figure, subgroup_figure
+from consurv.present import subgroups as words
 from consurv.present.escaping import markdown
-from consurv.present.subgroups import (
-    DrawnGroups,
-    distance_table,
-    distance_table_in_words,
-    drawn_groups,
-    risk_label,
-    split_percentages,
-)
-from consurv.words import counted, duration, number
-from consurv_dashboard.widgets import show_error, show_figure, show_table
+from consurv.present.group_tests import GroupAccount, group_account
+from consurv.present.subgroups import DrawnGroups
+from consurv.words import counted, number
+from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices, show_table
+from consurv_dashboard.workspace import memory
 
 TOGETHER, APART = "All together", "A panel a group"
 MOST_BANDS = 4  # groups whose bands can overlap and still be read
@@ -46,19 +42,22 @@ def show_subgroups(
     horizon: float,
     key: str,
     *,
-    data_key: str | None = None,
+    data_key: str,
     selections: Mapping[str, Callable[[], Split]] | None = None,
 ) -> None:
     """The whole block. The first of `curves` is the method that it opens on.
 
-    `key` prefixes the widgets' keys. `data_key` turns caching on, and must change whenever the
+    `key` prefixes the widgets' keys. `data_key`, for the caches, must change whenever the
     cohort or the curves do. `selections` are further splits by name.
     """
     selections = selections or {}
     options = _options(cohort, list(curves), horizon, selections)
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     label = controls.selectbox(
-        "Split by", list(options), key=f"{key}-by", width=320, persist_state="session"
+        "Split by",
+        list(options),
+        width=320,
+        **kept(f"{key}-by", next(iter(options)), among=options),
     )
     kind, name = options[label]
     methods, apart = _ask_methods(list(curves), key)
@@ -74,19 +73,14 @@ def show_subgroups(
         show_error(error)
         return
 
-    chosen = {method: curves[method] for method in methods}
-    what = (data_key, split.labels, sha256(split.codes.tobytes()).hexdigest(), tuple(methods))
-    draw = _draw_once if data_key else _draw
-    drawn, figure = draw(what, cohort, split, chosen, horizon, label, apart)
-    show_figure(figure, f"{key}-curves", alt=f"Observed and predicted survival by {label}")
+    what = (data_key, split.labels, sha256(split.codes.tobytes()).hexdigest())
+    drawn, figure = _draw(what, cohort, split, curves, methods, horizon, label, apart)
+    show_figure(figure, f"{key}-curves", alt=f"Observed and predicted curves by {label}")
     if apart or len(split.labels) <= MOST_BANDS:
         bands = "Shading is their 95% confidence band."
     else:
         bands = f"For confidence bands, choose “{APART}”."
-    st.caption(
-        "Solid steps are what happened (Kaplan-Meier), with a tick where a patient was censored. "
-        f"{bands} Broken lines are mean predictions. Curves end where too few remain at risk."
-    )
+    st.caption(markdown(words.how_to_read(drawn, bands)))
     if kind == "risk" and set(methods) - {name}:
         st.caption(
             f"These groups come from the risks of {markdown(name)}, which favours it. To compare "
@@ -97,6 +91,7 @@ def show_subgroups(
         if undrawn := int(np.count_nonzero(split.codes < 0)):
             st.caption(f"The {counted(undrawn, 'patient')} left off the map are in neither group.")
     show_distances(drawn, key)
+    _show_comparison(partial(_compare, what, cohort, split, horizon, label), f"{key}-{label}")
     if hidden := cohort.reading.leaking:
         names = ", ".join(map(markdown, hidden[:MOST_NAMED])) + ", …" * (len(hidden) > MOST_NAMED)
         st.caption(f"Not offered as a split, since it can tell the outcome: {names}.")
@@ -109,27 +104,31 @@ def show_finding(finding: tuple[str, str]) -> None:
 
 def split_by_selection(key: str, name: str) -> None:
     """Have the block with this `key` open on a saved selection."""
-    st.session_state[f"{key}-by"] = f"Selection: {name}"
+    memory.remember(f"{key}-by", f"Selection: {name}")
 
 
 def show_distances(drawn: DrawnGroups, key: str) -> None:
     """Which groups are tiny, and how far each one's prediction is from what happened."""
-    if tiny := [group for group in drawn.subgroups.groups if group.tiny]:
-        names = ", ".join(f"{markdown(g.label)} ({counted(g.patients, 'patient')})" for g in tiny)
-        st.warning(
-            f"Tiny {'group' if len(tiny) == 1 else 'groups'}: {names}. With under {TINY_GROUP} "
-            "patients, an observed curve is mostly chance.",
-            icon=":material/warning:",
-        )
+    show_notices(words.tiny_groups(drawn))
     if drawn.methods:
-        when = markdown(duration(drawn.subgroups.horizon, drawn.axis.unit))
-        st.markdown(
-            "**How far the prediction is from what happened** (subgroup distance): the average "
-            f"gap between the two curves up to {when}, in percentage points. Where its 95% "
-            "interval starts at 0, chance alone could explain the gap."
-        )
-        table = distance_table_in_words(drawn)
-        show_table(table, f"{key}-distances", download=distance_table(drawn))
+        show_finding(words.distance_help(drawn))
+        table = words.distance_table_in_words(drawn)
+        show_table(table, f"{key}-distances", download=words.distance_table(drawn))
+
+
+def _show_comparison(compare: Callable[[str | None], GroupAccount], key: str) -> None:
+    st.subheader("Do the groups differ?", anchor=False)
+    account = compare(None)
+    show_finding(account.finding())
+    if first := account.comparison.reference:
+        labels = [first, *[one.label for one in account.comparison.groups if one.difference]]
+        choice = kept(f"{key}-reference", first, among=labels)
+        reference = st.selectbox("Compare with", labels, width=320, **choice)
+        account = account if reference == first else compare(reference)
+    show_table(
+        account.table_in_words(), "groups-compared", download=account.table(), rows=MAX_GROUPS + 1
+    )
+    st.caption(markdown(account.legend()))
 
 
 def _options(
@@ -139,7 +138,7 @@ def _options(
     selections: Collection[str],
 ) -> dict[str, tuple[str, str]]:
     """Each split's kind and name, by a label that no other has."""
-    risk = risk_label(cohort, horizon)
+    risk = words.risk_label(cohort, horizon)
     first = {risk: ("risk", methods[0])}
     first |= {f"Selection: {name}": ("selection", name) for name in selections}
     last = {f"{risk} ({name})": ("risk", name) for name in methods[1:]}
@@ -151,22 +150,25 @@ def _options(
 
 
 def _ask_ranges(values: pd.Series, controls: DeltaGenerator, key: str, suffix: str = "") -> Split:
-    divide = split_percentages if suffix else split_column
+    divide = words.split_percentages if suffix else split_column
     if not splits_into_ranges(values):
         split = divide(values)
     else:
         groups = controls.selectbox(
             "Groups of equal size",
             range(2, MAX_GROUPS + 1),
-            index=1,
-            key=f"{key}-groups",
-            disabled=bool(st.session_state.get(f"{key}-cuts", "").strip()),
+            disabled=bool(memory.recall(f"{key}-cuts", "").strip()),
             width=150,
+            **kept(f"{key}-groups", 3),
         )
         quartiles = (number(cut, 2).replace(",", "") for cut in values.quantile([0.25, 0.75]))
         example = "such as " + ", ".join(cut + suffix for cut in quartiles)
         text = controls.text_input(
-            "Or cut at", key=f"{key}-cuts", placeholder=example, max_chars=200, width=180
+            "Or cut at",
+            placeholder=example,
+            max_chars=200,
+            width=180,
+            **kept(f"{key}-cuts", ""),
         )
         cuts = parse_cuts(text.replace("%", ""))
         split = divide(values, groups, cuts)
@@ -185,31 +187,39 @@ def _ask_methods(names: list[str], key: str) -> tuple[list[str], bool]:
                 "Predictions to show",
                 names,
                 selection_mode="multi",
-                default=names[0],
                 format_func=markdown,
-                key=f"{key}-methods",
+                **kept(f"{key}-methods", names[:1], among=names),
             )
         layouts = [APART] if len(methods) > MOST_TOGETHER else [TOGETHER, APART]
         layout = st.segmented_control(
-            "Layout", layouts, default=layouts[0], required=True, key=f"{key}-layout-{len(layouts)}"
+            "Layout",
+            layouts,
+            required=True,
+            **kept(f"{key}-layout", layouts[0], among=layouts),
         )
     return [name for name in names if name in methods], layout == APART
 
 
+@st.cache_resource(max_entries=32, show_spinner=False)
 def _draw(
     what: tuple,
     _cohort: Cohort,
     _split: Split,
     _curves: Mapping[str, Curves],
+    methods: list[str],
     horizon: float,
     title: str,
     apart: bool,
 ) -> tuple[DrawnGroups, go.Figure]:
-    """`what` stands in for the three large arguments in the cache's key."""
-    drawn = drawn_groups(_cohort, _split, _curves, horizon)
+    """`what` stands in for the large arguments in the cache's key."""
+    drawn = words.drawn_groups(_cohort, _split, {name: _curves[name] for name in methods}, horizon)
     if apart:
         return drawn, panel_figure(drawn)
     return drawn, subgroup_figure(drawn, title, bands=len(_split.labels) <= MOST_BANDS)
 
 
-_draw_once = st.cache_resource(max_entries=32, show_spinner=False)(_draw)
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _compare(
+    what: tuple, _cohort: Cohort, _split: Split, horizon: float, by: str, reference: str | None
+) -> GroupAccount:
+    return group_account(_cohort, _split, horizon, by, reference)
