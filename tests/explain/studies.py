@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from consurv.curves import Curves
+from consurv.explain.reference import reference_of
 from consurv.methods import MAIN
+from consurv.patient.prognosis import population_of, prognosis_of
 from consurv.study.records import Settings
 from consurv.study.run import run_study
 from tests.simulate import as_cohort, clinical_cohort
@@ -16,7 +18,12 @@ HORIZON = 60.0
 
 @cache
 def clinical_study():
-    return run_study(as_cohort(clinical_cohort(1500)), Settings(horizon=HORIZON))
+    return run_study(as_cohort(clinical_cohort(1500)), Settings(horizon=HORIZON, repeats=1))
+
+
+def prognosis(study, patient, time=HORIZON, times=(), method=MAIN):
+    population = population_of(study, reference_of(study, method))
+    return prognosis_of(study, population, patient, time, times)
 
 
 @dataclass
@@ -40,4 +47,6 @@ def study_with(risk, cohort=None):
     cohort = cohort or study.cohort
     curves = model.curves(cohort.predictors, times)
     result = replace(study.methods[MAIN], model=model, curves=curves)
-    return replace(study, cohort=cohort, fold=np.arange(len(cohort)) % 5, methods={MAIN: result})
+    return replace(
+        study, cohort=cohort, fold=np.arange(len(cohort)) % 5, methods={MAIN: result}, scores={}
+    )

@@ -12,6 +12,8 @@ from consurv.explain.shapley import check_explainable, explain
 from tests.explain.studies import HORIZON, clinical_study, study_with
 from tests.simulate import true_log_hazard
 
+pytestmark = pytest.mark.slow
+
 
 def explained(study, frame, fold=-1, time=HORIZON):
     return explain(study, reference_of(study), frame, time, fold)

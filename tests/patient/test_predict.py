@@ -10,6 +10,8 @@ from consurv_dashboard.cli import main
 from tests.explain.studies import clinical_study
 from tests.simulate import clinical_cohort
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
@@ -25,6 +27,7 @@ def predict(saved, tmp_path):
         """The table written, or the message of a refusal."""
         file, out = tmp_path / "new.csv", tmp_path / "risks.csv"
         frame.to_csv(file, index=False)
+        out.unlink(missing_ok=True)
         arguments = ["predict", saved / source, file, "--out", out, *(options or ("--at", "60"))]
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
         if result.exit_code:
@@ -73,7 +76,45 @@ def test_odd_values_are_flagged_on_their_row(predict, new):
     new.loc[1, "age"], new.loc[2, "stage"] = 170, "IV"
     risks = predict(new)
     assert "age is 170" in risks["flags"][1] and '"IV"' in risks["flags"][2]
-    assert (risks["flags"].drop([1, 2]) == "").all() and risks["risk_60"].notna().all()
+    complete = new.drop([1, 2]).dropna().index
+    assert (risks["flags"][complete] == "").all() and risks["risk_60"].notna().all()
+
+
+def test_a_blank_that_matters_is_flagged_with_its_range_also_from_a_model_file(predict, new):
+    new.loc[0, "stage"] = None
+    by_stage = predict(new.iloc[[0] * 3].assign(stage=["I", "II", "III"]))["risk_60"]
+    words = f"stage is unknown, and its plausible values give a risk of {by_stage.min():.0%} to "
+    for source in ("study", "model.consurv"):
+        flags = predict(new, source=source)["flags"]
+        assert f"{words}{by_stage.max():.0%} by 5 years" in flags[0]
+        assert "stage" not in "".join(flags[1:])
+
+
+def test_a_time_may_come_with_its_unit(predict, new):
+    risks = predict(new, "--at", "2 years", "--at", "24")
+    np.testing.assert_array_equal(risks["risk_2 years"], risks["risk_24"])
+
+
+@pytest.mark.parametrize("method", ["CoxPH", "Spline Cox"])
+def test_cox_answers_from_the_whole_cohort_and_held_out_for_its_own(predict, new, method):
+    study, own = clinical_study(), clinical_cohort(1500)[[*new]][:2]
+    risks = predict(pd.concat([own, new]), "--at", "60", "--method", method, "--explain")
+    held_out = study.held_out_risk(method=method)
+    whole = study.model(method).whole.incidence(new, [60])[:, 0, 0]
+    np.testing.assert_allclose(risks["risk_60"], [*held_out[:2], *whole], atol=1e-6)
+    np.testing.assert_allclose(risks["baseline"], held_out.mean(), atol=1e-6)
+    assert "holds ConSurv" in predict(new, "--at", "60", "--method", method, source="model.consurv")
+
+
+def test_the_competing_risk_stands_beside_the_risk(competing_study):
+    frame = competing_study.cohort.predictors[:5]
+    risks = consurv.predict(competing_study, frame, at=[24, 60], explain=True)
+    assert list(risks)[1:5] == ["risk_24", "competing_risk_24", "risk_60", "competing_risk_60"]
+    fold = np.where(risks["in_study"], competing_study.fold[:5], -1)
+    both = competing_study.model().incidence(frame, [60], fold)[..., 0]
+    np.testing.assert_allclose(risks[["risk_60", "competing_risk_60"]], both, atol=1e-6)
+    explained = risks["baseline"] + risks.filter(like="effect_").sum(axis=1)
+    np.testing.assert_allclose(explained, risks["risk_24"], atol=1e-9)
 
 
 def test_past_the_follow_up_is_a_blank_with_its_reason(predict, new):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from consurv.cohort.table import as_table
@@ -15,14 +14,21 @@ from consurv.study.records import Study
 def predict(
     source: Study | Model,
     patients: pd.DataFrame | str | Path,
-    at: float | Iterable[float] | None = None,
+    at: float | str | Iterable[float | str] | None = None,
     explain: bool = False,
+    method: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """A row a patient, as `consurv predict` writes it. `at` is by default the horizon.
+    """A row a patient, as `consurv predict` writes it.
 
-    `explain` adds each predictor's contribution to the risk at the first time.
+    `at` holds times in the study's unit, or such as "18 months"; by default the horizon. `explain`
+    adds each predictor's contribution to the risk at the first. `method` is "ConSurv", "CoxPH" or
+    "Spline Cox". The study's notices are in the result's `attrs["notices"]`.
     """
-    times = [source.horizon] if at is None else [at] if np.isscalar(at) else list(at)
+    wanted = source.horizon if at is None else at
+    times = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     typed = [time if isinstance(time, str) else f"{time:.15g}" for time in times]
-    return predict_table(source, as_table(patients, sheet), typed, explained=explain).table
+    table = as_table(patients, sheet)
+    risks = predict_table(source, table, typed, method=method, explained=explain)
+    risks.table.attrs["notices"] = [notice.text for notice in risks.notices]
+    return risks.table

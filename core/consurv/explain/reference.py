@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from consurv.explain.coding import Coding
+from consurv.methods import MAIN
 from consurv.study.records import Study
 
 MOST_SAMPLED = 3000
@@ -18,6 +19,7 @@ LEADING_COLUMNS = 30
 
 @dataclass(frozen=True, eq=False)
 class Reference:
+    method: str  # whose risks these are, and whose model is explained
     rows: np.ndarray  # of the cohort: all, or a sample spread evenly over the held-out risks
     frame: pd.DataFrame  # their predictors
     values: np.ndarray  # the same, as `Coding.of(frame)` has them
@@ -28,8 +30,8 @@ class Reference:
     slopes: np.ndarray | None = None
 
 
-def reference_of(study: Study) -> Reference:
-    predictors, risk = study.cohort.predictors, study.held_out_risk()
+def reference_of(study: Study, method: str = MAIN) -> Reference:
+    predictors, risk = study.cohort.predictors, study.held_out_risk(method=method)
     patients, columns = predictors.shape
     size = min(patients, MOST_SAMPLED, max(MOST_SAMPLED_CELLS // columns, FEWEST_SAMPLED))
     middles = ((np.arange(size) + 0.5) * patients / size).astype(int)
@@ -38,7 +40,7 @@ def reference_of(study: Study) -> Reference:
     coding = Coding.of(frame)
     values = coding.matrix(frame)
     if columns <= MOST_COLUMNS:
-        return Reference(rows, frame, values, risk[rows], np.arange(columns))
+        return Reference(method, rows, frame, values, risk[rows], np.arange(columns))
 
     known = np.maximum((~np.isnan(values)).sum(axis=0), 1)
     centre = np.nansum(values, axis=0) / known
@@ -49,7 +51,7 @@ def reference_of(study: Study) -> Reference:
     # A level's position is no quantity, so categories go first whatever their slope.
     order = np.lexsort((-np.abs(weights), ~coding.names.isin(list(coding.levels)[:10])))
     leading = np.sort(order[:LEADING_COLUMNS])
-    return Reference(rows, frame, values, risk[rows], leading, centre, weights / spread)
+    return Reference(method, rows, frame, values, risk[rows], leading, centre, weights / spread)
 
 
 def representatives(reference: Reference, count: int) -> np.ndarray:

@@ -50,13 +50,13 @@ def explain(
     `fold` is as in `Model`. A patient's result does not depend on who else is in `frame`.
     """
     check_explainable(reference, len(frame))
-    model, coding = study.model(), Coding.of(reference.frame, frame)
+    model, coding = study.model(reference.method), Coding.of(reference.frame, frame)
     folds = np.broadcast_to(fold, len(frame))
     risk = model.risk(frame, time, folds)
     baseline = np.full(len(frame), np.nan)
     effects = np.full((len(frame), len(coding.names)), np.nan)
     if time <= model.longest_follow_up:
-        average = float(study.held_out().curves.mean_risk(time))
+        average = float(study.held_out(reference.method).curves.mean_risk(time))
         starts = reference.values[representatives(reference, _starts(reference))]
         player, done = _players(reference), 0
         batch = max(coding.rows_a_call // (2 * len(starts) * (player.max() + 1)), 1)

@@ -1,61 +1,47 @@
 """A file of patients in, a table of risks out."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.records import Endpoint
 from consurv.cohort.table import Table
 from consurv.errors import InputError
-from consurv.evaluation.horizon import latest_horizon
 from consurv.explain.reference import reference_of
 from consurv.explain.shapley import check_explainable, explain
-from consurv.explain.unusual import cautions, ordinary_patients
+from consurv.explain.unusual import ordinary_patients
 from consurv.matching.columns import match_patients
 from consurv.matching.overlap import NOT_FOUND, find_in_study
+from consurv.methods import MAIN
 from consurv.notices import Notice
+from consurv.patient.flags import flag_patients, with_flag
+from consurv.patient.times import read_time, time_caveat
 from consurv.study.model import NEW, Model
 from consurv.study.progress import OnProgress
 from consurv.study.records import Study
-from consurv.words import duration
 
 IN_STUDY = "was in the study, so this is the held-out risk"
 
 
 @dataclass(frozen=True, eq=False)
 class RiskTable:
-    table: pd.DataFrame  # id, risk_T, in_study, flags, baseline, effect_COL
-    endpoint: Endpoint
+    table: pd.DataFrame  # id, risk_T, competing_risk_T, in_study, flags, baseline, effect_COL
+    model: Model
     in_study: int | None  # None for a model file, which cannot tell
-    flagged: int  # rows with a value or a combination of values that the study never saw
+    flagged: int  # rows with values that the study never saw, or with a blank that matters
     notes: tuple[str, ...]  # about the times asked for
     notices: tuple[Notice, ...]
 
 
-def read_time(typed: str) -> float:
-    try:
-        time = float(typed)
-    except ValueError:
-        time = math.nan
-    if not 0 <= time < math.inf:
-        raise InputError(f"“{typed}” is not a time. Give a number of 0 or more, such as 5 or 2.5.")
-    return time
-
-
-def time_caveat(source: Study | Model, time: float) -> str | None:
-    """Why there is no risk at this time, or why it rests on little."""
-    model = source.model() if isinstance(source, Study) else source
-    longest, unit = model.longest_follow_up, model.reading.endpoint.unit
-    when = duration(time, unit)
-    if time > longest:
-        return f"no risk at {when}: past the longest follow-up, {duration(longest, unit)}"
-    if isinstance(source, Study) and time > latest_horizon(source.cohort.outcome):
-        followed = source.cohort.outcome.at_risk(time)
-        return f"the risk at {when} is unsure: only {followed} of the study were followed this long"
-    return None
+def model_in_use(source: Study | Model, method: str | None) -> Model:
+    if isinstance(source, Study):
+        return source.model(method or MAIN)
+    if method not in (None, source.method):
+        raise InputError(
+            f"The model file holds {source.method} alone. For {method}, give the study's folder."
+        )
+    return source
 
 
 def predict_table(
@@ -63,57 +49,56 @@ def predict_table(
     table: Table,
     at: Sequence[str],
     *,
+    method: str | None = None,
     explained: bool = False,
     on_progress: OnProgress = lambda step: None,
 ) -> RiskTable:
-    """A row for each of `table`. `at` holds times in the study's unit, as typed.
+    """A row for each of `table`. `at` holds times as typed; a number is in the study's unit.
 
     `explained` adds the Shapley contributions to the risk at the first time.
     """
-    times = {typed: read_time(typed) for typed in at}
-    study = source if isinstance(source, Study) else None
-    model = source.model() if isinstance(source, Study) else source
+    study, model = source if isinstance(source, Study) else None, model_in_use(source, method)
+    times = {typed: read_time(typed, model.reading.endpoint.unit) for typed in at}
+    if not times:
+        raise InputError("Give at least one time.")
     if explained and not study:
         raise InputError(
             "An explanation compares a patient with the patients of the cohort, and a model file "
             "holds none. Give the study's folder instead, or ask for the risks alone."
         )
     patients = match_patients(table, model.reading)
-    frame, flags = patients.predictors, patients.flags
+    frame, ordinary = patients.predictors, None
     fold, known = np.full(len(frame), NEW), np.zeros(len(frame), bool)
     if study:
-        reference = reference_of(study)
+        reference = reference_of(study, model.method)
         if explained:
             check_explainable(reference, len(frame))
-        rows = find_in_study(study.cohort, frame, patients.ids)
+        rows, ordinary = (
+            find_in_study(study.cohort, frame, patients.ids),
+            ordinary_patients(reference),
+        )
         known = rows != NOT_FOUND
         fold[known] = study.fold[rows[known]]
-        for words, holds in cautions(ordinary_patients(reference), frame).items():
-            flags = _add_flag(flags, holds, words)
-    flagged = int(np.count_nonzero(flags != ""))
-    flags = _add_flag(flags, known, IN_STUDY)
-    notes = tuple(filter(None, (time_caveat(source, time) for time in times.values())))
-    for note in notes:
-        flags = _add_flag(flags, np.ones(len(frame), bool), note)
 
-    risks = model.incidence(frame, list(times.values()), fold)[:, 0].astype(float)
-    result = pd.DataFrame(risks, columns=[f"risk_{typed}" for typed in times])
-    result.insert(0, "id", np.arange(1, len(frame) + 1) if patients.ids is None else patients.ids)
+    latest = max((time for time in times.values() if time <= model.longest_follow_up), default=0)
+    flags = flag_patients(model, ordinary, frame, latest, fold)
+    flagged = int(np.count_nonzero(flags != ""))
+    notes = tuple(filter(None, (time_caveat(source, time) for time in times.values())))
+    flags = with_flag(with_flag(flags, np.where(known, IN_STUDY, "")), "; ".join(notes))
+
+    result = pd.DataFrame(
+        {"id": np.arange(1, len(frame) + 1) if patients.ids is None else patients.ids}
+    )
+    incidence = model.incidence(frame, list(times.values()), fold).astype(float)
+    for typed, risks in zip(times, incidence.T, strict=True):
+        result[f"risk_{typed}"] = risks[0]
+        if len(risks) > 1:
+            result[f"competing_risk_{typed}"] = risks[1:].sum(axis=0)
     result["in_study"] = known.astype(int) if study else np.nan
     result["flags"] = flags
     if study and explained:
         why = explain(study, reference, frame, times[at[0]], fold, on_progress)
         result[f"risk_{at[0]}"], result["baseline"] = why.risk, why.baseline
         result = pd.concat([result, why.effects.add_prefix("effect_")], axis=1)
-    return RiskTable(
-        result,
-        model.reading.endpoint,
-        int(known.sum()) if study else None,
-        flagged,
-        notes,
-        source.notices,
-    )
-
-
-def _add_flag(flags: np.ndarray, rows: np.ndarray, words: str) -> np.ndarray:
-    return np.where(rows, np.where(flags == "", flags, flags + "; ") + words, flags)
+    in_study = int(known.sum()) if study else None
+    return RiskTable(result, model, in_study, flagged, notes, source.notices)

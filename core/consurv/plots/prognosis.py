@@ -1,23 +1,30 @@
 """One patient's curve, the reasons for their risk, and the patients around them."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from consurv.cohort.records import Endpoint
 from consurv.explain.reference import reference_of
 from consurv.methods import MAIN
-from consurv.patient.prognosis import Prognosis, population_of, prognosis_of
-from consurv.patient.records import RiskCurve, Value, find_patient, hazard
+from consurv.patient.peers import Peers
+from consurv.patient.prognosis import Prognosis, WhatIf, population_of, prognosis_of
+from consurv.patient.records import RiskCurve, Value, find_patient, hazard, new_patient
+from consurv.patient.times import read_time
 from consurv.plots import theme
 from consurv.plots.colourings import short_label
+from consurv.plots.icons import COLOURS, STACK_OPACITY
 from consurv.plots.importance import labelled_rows
 from consurv.plots.maps import Marks, map_figure
 from consurv.plots.survival import observed_traces, survival_figure
 from consurv.present import patient as words
 from consurv.present.axes import TimeAxis, time_axis
 from consurv.present.escaping import plot_label
+from consurv.present.risk import NO_OTHER, value_text
 from consurv.study.records import Study
 from consurv.words import counted
 
@@ -25,75 +32,100 @@ Scale = Literal["Survival", "Risk", "Hazard"]
 
 PATIENT, CONTRAST = theme.colour(0), theme.colour(1)
 COHORT = "Whole cohort, observed"
+TITLE_WIDTH = 90
 HAZARD_STEPS = 12
 MOST_STEPS = 10
 MOST_ON_MAP = 1200  # few enough for SVG, which is drawn sooner than WebGL starts
 
 
 def patient(
-    study: Study, who: str | int | Mapping[str, Value], scale: Scale = "Survival"
+    study: Study,
+    who: str | int | Mapping[str, Value] | pd.Series,
+    at: float | None = None,
+    scale: Scale = "Survival",
+    method: str = MAIN,
 ) -> go.Figure:
-    """The curve of a patient of the cohort, by identifier, or of a new one, by their values."""
-    population = population_of(study, reference_of(study))
-    return curve_figure(
-        prognosis_of(study, population, find_patient(study, who), study.horizon), scale
-    )
+    """The curve of a patient of the cohort, by identifier, or of a new one, by their values.
+
+    Its title is the answer at the time `at`, by default the horizon, with any flags and warnings.
+    """
+    is_new = isinstance(who, Mapping | pd.Series)
+    person = new_patient(study, dict(who)) if is_new else find_patient(study, str(who))
+    population = population_of(study, reference_of(study, method))
+    time = study.horizon if at is None else read_time(str(at), study.cohort.reading.endpoint.unit)
+    case = prognosis_of(study, population, person, time)
+    said = [words.headline(case), *map(str, study.notices)]
+    said += [f"Read with care: {case.flags}."] * bool(case.flags)
+    lines = [plot_label(line) for text in said for line in textwrap.wrap(text, TITLE_WIDTH)]
+    title = {"text": "<br>".join(lines), "font_size": 14, "y": 0.96, "yanchor": "top"}
+    top = 70 + 20 * len(lines)
+    return curve_figure(case, scale, 350 + top).update_layout(title=title, margin_t=top)
 
 
 def axis_of(case: Prognosis) -> TimeAxis:
-    return time_axis(case.study.cohort.reading.endpoint.unit, case.population.end)
+    return time_axis(case.endpoint.unit, case.population.end)
+
+
+def scales(endpoint: Endpoint) -> dict[Scale, str]:
+    """The ways to draw a patient's curve, with their labels."""
+    first = "All outcomes" if endpoint.competing_name else "Survival"
+    return {"Survival": first, "Risk": "Risk", "Hazard": "Hazard"}
 
 
 def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) -> go.Figure:
     """The patient's curve, with the range of the ensemble's members, against the cohort's."""
     if scale == "Hazard":
         return _hazard_figure(case, height)
+    if scale == "Survival" and case.endpoint.competing_name:
+        return _stacked_figure(case, height)
     risk, axis, end = scale == "Risk", axis_of(case), _end(case)
     figure, times = _axes(case, risk, height), _times(case)
-    edge = {"x": axis.scale(times), "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
-    low, high = (side if risk else 1 - side for side in case.curve.spread(times))
-    figure.add_scatter(y=low, showlegend=False, **edge)
-    fill = theme.translucent(PATIENT)
-    figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
+    if case.curve.members is not None:
+        edge = {"x": axis.scale(times), "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+        low, high = (side if risk else 1 - side for side in case.curve.spread(times))
+        figure.add_scatter(y=low, showlegend=False, **edge)
+        fill = theme.translucent(PATIENT)
+        figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
     cohort = case.population.observed
     plain = {"band": False, "marks": False, "dash": "dot", "until": end, "risk": risk}
     figure.add_traces(observed_traces(cohort, axis, COHORT, theme.MUTED, **plain))
     return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 
-def what_if_figure(case: Prognosis, changed: RiskCurve | None, scale: Scale) -> go.Figure:
-    risk = scale == "Risk"
+def what_if_figure(case: Prognosis, other: WhatIf | None, scale: Scale) -> go.Figure:
+    risk = scale == "Risk" or bool(case.endpoint.competing_name)
     figure = _axes(case, risk, 360)
-    if changed:
-        _add_curve(figure, case, changed, "With the changes", risk=risk, second=True)
+    if other:
+        _add_curve(figure, case, other.curve, "With the changes", risk=risk, second=True)
     return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 
-def neighbours_figure(case: Prognosis) -> go.Figure:
-    curve = case.neighbours.curve
+def neighbours_figure(case: Prognosis, near: Peers) -> go.Figure:
+    curve, risk = near.curve, bool(case.endpoint.competing_name)
     # Below five patients at risk a step says little.
     end = min(_end(case), curve.times[curve.at_risk >= min(5, curve.at_risk[0])][-1])
     name = "Similar patients, observed (95% band)"
-    traces = observed_traces(curve, axis_of(case), name, CONTRAST, until=end)
-    return _add_curve(_axes(case, False, 380).add_traces(traces), case, case.curve, "This patient")
+    traces = observed_traces(curve, axis_of(case), name, CONTRAST, until=end, risk=risk)
+    figure = _axes(case, risk, 380).add_traces(traces)
+    return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 
 
-def place_figure(case: Prognosis) -> go.Figure:
+def place_figure(case: Prognosis, near: Peers) -> go.Figure:
     patient_map = case.study.maps[MAIN]
-    near = patient_map.xy[np.isin(patient_map.rows, case.neighbours.rows)]
+    theirs = patient_map.xy[np.isin(patient_map.rows, near.rows)]
     marks = [
-        Marks("Similar patients", near, "diamond", CONTRAST, 7),
-        Marks("This patient", case.place, "star", PATIENT, 20),
+        Marks("Similar patients", theirs, "diamond", CONTRAST, 7),
+        Marks("This patient", np.asarray(near.place), "star", PATIENT, 20),
     ]
     others = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
     return map_figure(others, marks=marks, height=380, webgl=False)
 
 
 def waterfall_figure(case: Prognosis, most: int = MOST_STEPS, row: int = 30) -> go.Figure:
-    """From the cohort's average risk to the patient's, the largest contribution first."""
+    """From the average predicted risk to the patient's, the largest contribution first."""
     shown = case.effects if len(case.effects) <= most else case.effects[: most - 1]
     labels = [
-        f"{short_label(name, 28)} = {short_label(words.value_text(case.patient.value(name)), 18)}"
+        f"{short_label(name, 28)} = {short_label(value_text(case.patient.value(name)), 18)}"
         for name in shown.index
     ]
     steps = list(shown)
@@ -111,7 +143,7 @@ def waterfall_figure(case: Prognosis, most: int = MOST_STEPS, row: int = 30) -> 
             "tickformat": ".0%",
             "range": [levels.min() - margin, levels.max() + margin],
         },
-        yaxis=labelled_rows(["<b>Cohort's average</b>", *labels, "<b>This patient</b>"]),
+        yaxis=labelled_rows(["<b>Average prediction</b>", *labels, "<b>This patient</b>"]),
     )
     rows = np.arange(len(levels))
     figure.add_scatter(
@@ -155,12 +187,35 @@ def _times(case: Prognosis) -> np.ndarray:
 
 
 def _axes(case: Prognosis, risk: bool, height: int) -> go.Figure:
-    endpoint = case.study.cohort.reading.endpoint
-    title = "Risk" if risk else "Alive" if words.is_death(endpoint) else "Event-free"
+    title = words.wording(case).terms["risk_title" if risk else "free_title"]
     figure = survival_figure(axis_of(case), title, height)
-    if endpoint.other_events:
-        figure.layout.yaxis.title.text += f",<br>{words.NO_OTHER}"
+    if case.endpoint.other_events:
+        figure.layout.yaxis.title.text += f",<br>{NO_OTHER}"
     return figure.update_layout(showlegend=True, legend_traceorder="reversed")
+
+
+def _stacked_figure(case: Prognosis, height: int) -> go.Figure:
+    """At each time, how the patients like this one divide among the three kinds."""
+    axis, times, curve, wording = axis_of(case), _times(case), case.curve, words.wording(case)
+    figure, top = survival_figure(axis, wording.say("stack_title"), height), np.zeros(len(times))
+    parts = {"event": curve.risk, "competing": curve.competing_risk, "free": curve.event_free}
+    for kind, share in parts.items():
+        name, top = short_label(wording.say(kind, count="").strip(), 48), top + share(times)
+        figure.add_scatter(
+            x=axis.scale(times),
+            y=top,
+            name=name,
+            mode="lines",
+            line={"color": COLOURS[kind], "width": 0 if kind == "free" else 2},
+            fill="tonexty",
+            fillcolor=theme.translucent(COLOURS[kind], STACK_OPACITY[kind]),
+            customdata=share(times),
+            hovertemplate=f"%{{customdata:.1%}} {name}<extra></extra>",
+        )
+    line = {"color": theme.INK, "width": 1, "dash": "dot"}
+    mark = {"mode": "lines", "line": line, "showlegend": False, "hoverinfo": "skip"}
+    figure.add_scatter(x=[axis.scale(case.time)] * 2, y=[0, 1], **mark)
+    return figure.update_layout(legend_traceorder="reversed", hovermode="x")
 
 
 def _add_curve(
@@ -202,15 +257,14 @@ def _hazard_figure(case: Prognosis, height: int) -> go.Figure:
         xaxis={"title": {"text": axis.title}},
         yaxis={"title": {"text": f"Events per 100 at risk, per {per}"}, "rangemode": "tozero"},
     )
-    for name, survival, line in (
-        ("This patient", case.curve.mean.event_free(times)[0], {"color": PATIENT, "width": 3}),
-        (
-            COHORT,
-            case.population.observed.event_free_at(times),
-            {"color": theme.MUTED, "dash": "dot"},
-        ),
+    own, cohort = case.curve, case.population.observed
+    for name, risk, event_free, line in (
+        ("This patient", own.risk, own.event_free, {"color": PATIENT, "width": 3}),
+        (COHORT, cohort.at, cohort.event_free_at, {"color": theme.MUTED, "dash": "dot"}),
     ):
-        rates = 100 * hazard(axis.scale(times), np.r_[1, survival[1:]])
+        # Events at time 0 belong to the first step.
+        shares = np.r_[0, risk(times[1:])], np.r_[1, event_free(times[1:])]
+        rates = 100 * hazard(axis.scale(times), *shares)
         figure.add_scatter(
             x=axis.scale(times),
             y=np.append(rates, rates[-1]),

@@ -10,6 +10,7 @@ from consurv_dashboard.commands.output import (
     STUDY,
     check_output,
     echo_notices,
+    method_option,
     write_output,
 )
 
@@ -22,7 +23,7 @@ from consurv_dashboard.commands.output import (
     metavar="T",
     required=True,
     multiple=True,
-    help="A time in the study's unit. Repeat it for more.",
+    help='A time in the study\'s unit, or with its own: "18 months". Repeat it for more.',
 )
 @click.option("--out", required=True, type=OUT, help="The CSV file to write.")
 @click.option(
@@ -30,9 +31,16 @@ from consurv_dashboard.commands.output import (
     is_flag=True,
     help="Add `baseline` and each predictor's `effect_COL`, which sum to the risk at the first T.",
 )
+@method_option
 @click.option("--sheet", help="The sheet of a workbook to read, if not the first.")
 def command(
-    source: Path, file: Path, at: tuple[str, ...], out: Path, explain: bool, sheet: str | None
+    source: Path,
+    file: Path,
+    at: tuple[str, ...],
+    out: Path,
+    explain: bool,
+    method: str | None,
+    sheet: str | None,
 ) -> None:
     """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
     import consurv
@@ -48,7 +56,9 @@ def command(
     from consurv.study.progress import listener
 
     loaded = consurv.load(source)
-    predictions = predict_table(loaded, table, at, explained=explain, on_progress=listener(True))
+    predictions = predict_table(
+        loaded, table, at, method=method, explained=explain, on_progress=listener(True)
+    )
     write_output(out, csv_bytes(predictions.table))
     echo_notices(predictions.notices)
     lines = file_summary(predictions)
