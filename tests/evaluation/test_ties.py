@@ -31,6 +31,15 @@ def test_d_calibration_passes_true_curves_on_rounded_times(rounding, patients):
     assert d_calibration(outcome, curves(3)).p_value < 0.001
 
 
+def test_curves_that_start_from_no_risk_are_not_blamed_for_events_at_time_zero():
+    outcome, curves = rounded_cohort(3000, np.floor)
+    learnt = curves()
+    learnt.incidence[:, :, 0] = 0
+    comparison = compare({"ConSurv": Predictions(outcome, learnt)}, 5)
+    assert comparison.methods[0].d_calibration_p.value > 0.05
+    assert comparison.brier_times == (1, 2, 3, 4, 5)
+
+
 def test_curves_are_judged_only_where_an_event_can_be_recorded():
     outcome, curves = rounded_cohort(3000, np.ceil)
     # Steps that are too low would win between the years, where nobody is recorded to have died.

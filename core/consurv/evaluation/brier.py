@@ -38,7 +38,10 @@ class BrierTerms:
 def brier_times(outcome: Outcome, horizon: float) -> np.ndarray:
     """Even times; or, where times are coarse, only those at which an event can be recorded."""
     coarse = coarse_times(outcome, horizon)
-    return np.union1d(0.0, coarse) if len(coarse) else np.linspace(0, horizon, GRID_POINTS)
+    if not coarse.any():
+        return np.linspace(0, horizon, GRID_POINTS)
+    # Every curve starts from no risk, so it says nothing of events that were rounded down to 0.
+    return coarse[1:] if coarse[0] == 0 else np.r_[0.0, coarse]
 
 
 def brier_terms(

@@ -11,7 +11,7 @@ import numpy as np
 from consurv.curves import Curves
 from consurv.estimate import Estimate, by_group, distance
 from consurv.evaluation.predictions import Predictions
-from consurv.evaluation.ties import previous_time
+from consurv.evaluation.ties import previous_time, without_time_zero
 from consurv.outcome import Outcome
 
 BINS = 10
@@ -72,6 +72,8 @@ def bin_shares(outcome: Outcome, curves: Curves) -> np.ndarray:
     """
     if curves.causes < outcome.causes:  # a model that knows no competing event predicts a rate
         outcome = outcome.cause_specific()
+    if not curves.incidence[:, :, 0].any():
+        outcome = without_time_zero(outcome)
     own, before, lost = (
         curves.event_free_at_own(outcome.time),
         previous_time(outcome),

@@ -1,5 +1,7 @@
 """Times recorded coarsely, such as in whole years, which say nothing of the times between."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from consurv.outcome import Outcome
@@ -16,6 +18,18 @@ def coarse_times(outcome: Outcome, horizon: float) -> np.ndarray:
     ended = outcome.time[~outcome.censored & (outcome.time <= horizon)]
     times = np.unique(ended)
     return times if len(times) <= min(MOST_TIMES, len(ended) / SHARED_BY) else times[:0]
+
+
+def without_time_zero(outcome: Outcome) -> Outcome:
+    """With events at time 0 moved to the next event time, which is how the models learn them.
+
+    Rounding down gives a 0, and a curve that starts from no risk cannot tell those two apart.
+    """
+    later = outcome.time[~outcome.censored & (outcome.time > 0)]
+    at_once = ~outcome.censored & (outcome.time == 0)
+    if len(later) == 0 or at_once.sum() < SHARED_BY:
+        return outcome
+    return replace(outcome, time=np.where(at_once, later.min(), outcome.time))
 
 
 def previous_time(outcome: Outcome) -> np.ndarray:

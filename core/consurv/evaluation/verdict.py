@@ -102,7 +102,7 @@ class Verdict:
         low, high = self.difference.low, self.difference.high
         if low is None or high is None:
             return 3
-        finest = min(abs(low), abs(high), (high - low) / 2)
+        finest = min(2 * abs(low), 2 * abs(high), (high - low) / 2)
         return min(max(3, -math.floor(math.log10(finest + 1e-12))), 5)
 
 

@@ -12,6 +12,7 @@ from consurv.cohort.columns import column_names, column_of
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
+from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
 from consurv.evaluation.predictions import Predictions
 from consurv.methods import MAIN
@@ -22,6 +23,7 @@ from consurv.words import listed, quoted
 
 METHODS = (MAIN, "CoxPH")
 WITHOUT, WITH = "Without", "With"
+NAMED = 6  # columns of one side in a sentence
 _TOPICS = {"c_index": "the ranking of patients", "ibs": "the accuracy of their risks"}
 
 
@@ -51,7 +53,7 @@ class AddedValue(Summarised):
 
     @property
     def question(self) -> str:
-        added, over = (listed(map(quoted, names), most=6) for names in (self.added, self.over))
+        added, over = (listed(map(quoted, names), most=NAMED) for names in (self.added, self.over))
         return f"adding {added} to {over}"
 
     @property
@@ -63,7 +65,7 @@ class AddedValue(Summarised):
         return {
             "Answer": self.sentence,
             **{
-                f"{gain.method}, {_TOPICS[verdict.measure]}": verdict.figures
+                f"{gain.method}, {MEASURES[verdict.measure].plain.lower()}": verdict.figures
                 for gain in self.gains
                 for verdict in gain.comparison.verdicts
                 if verdict.scores

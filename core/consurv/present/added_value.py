@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from consurv.evaluation.measures import MEASURES
-from consurv.inference.added_value import WITH, WITHOUT, AddedValue, Gain, effect
+from consurv.inference.added_value import NAMED, WITH, WITHOUT, AddedValue, Gain, effect
+from consurv.words import listed
 
 HOW_IT_IS_DONE = (
     "Each method is trained twice on the study's own five folds, without and with the added "
@@ -26,6 +27,14 @@ def answer_text(result: AddedValue) -> str:
         for gain in others
     )
     return " ".join([result.sentence, *beside])
+
+
+def columns_text(result: AddedValue) -> str:
+    """Both sets by name, where the sentence had to cut them short; otherwise empty."""
+    sides = {"The reference": result.over, "Added": result.added}
+    return " ".join(
+        f"{side}: {listed(names, most=100)}." for side, names in sides.items() if len(names) > NAMED
+    )
 
 
 def added_value_table(result: AddedValue) -> pd.DataFrame:

@@ -35,5 +35,5 @@ def command(study: Path, over: tuple[str, ...], add: tuple[str, ...], as_json: b
         click.echo(json.dumps(present.added_value_json(result), indent=2))
         return
     table = present.added_value_table(result).to_string(index=False)
-    parts = [*map(str, result.notices), present.answer_text(result), table, present.HOW_IT_IS_DONE]
-    click.echo("\n\n".join(parts))
+    how = f"{present.HOW_IT_IS_DONE} {present.columns_text(result)}".strip()
+    click.echo("\n\n".join([*map(str, result.notices), present.answer_text(result), table, how]))

@@ -38,6 +38,8 @@ def command(
     from consurv.present.methods import comparison_json, method_table, table_note
     from consurv.study import run
     from consurv.study.checks import check_trainable
+    from consurv.study.cross_validation import CrossValidation
+    from consurv.study.plausibility import too_good
     from consurv.study.progress import listener
     from consurv.words import duration
 
@@ -46,7 +48,8 @@ def command(
     click.echo(read_back(cohort), err=True)
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
     results, failures, comparison = run.compare_all(cohort, settings, names, listener(True))
-    notices = [notice.text for notice in cohort.notices]
+    folds = CrossValidation.deal(cohort, settings, comparison.horizon)
+    notices = [one.text for one in (*too_good(folds, results, comparison), *cohort.notices)]
     if as_json:
         summary = comparison_json(comparison, results) | {"failures": failures, "caveats": notices}
         click.echo(json.dumps(summary, indent=2))
