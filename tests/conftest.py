@@ -4,7 +4,7 @@ import pytest
 from filelock import FileLock
 
 import consurv
-from tests.simulate import as_cohort, clinical_cohort
+from tests.simulate import as_cohort, as_competing_cohort, clinical_cohort, competing_cohort
 
 
 def pytest_collection_modifyitems(items):
@@ -44,3 +44,15 @@ def trained_study_folder(shared_folder):
 @pytest.fixture(scope="session")
 def trained_study(trained_study_folder):
     return consurv.load(trained_study_folder)
+
+
+@pytest.fixture(scope="session")
+def competing_study_folder(shared_folder):
+    """The same, of `competing_cohort(400)`."""
+    folder = shared_folder / "competing"
+    return trained_once(folder, lambda: as_competing_cohort(competing_cohort(400)))
+
+
+@pytest.fixture(scope="session")
+def competing_study(competing_study_folder):
+    return consurv.load(competing_study_folder)

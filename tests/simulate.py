@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from consurv import read_cohort
 from consurv.cohort.build import build_cohort
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
@@ -32,6 +33,18 @@ def clinical_cohort(patients=400, seed=0):
     death = random.exponential(100 / np.exp(true_log_hazard(frame)))
     end = random.uniform(12, 150, patients)
     return frame.assign(months=np.minimum(death, end).round(1), death=(death <= end).astype(int))
+
+
+def competing_cohort(patients=400, seed=0):
+    """`clinical_cohort` with `status` for `death`: 1 is that death, 2 another that age brings."""
+    frame = clinical_cohort(patients, seed)
+    other = np.random.default_rng([seed, 2]).exponential(150 / np.exp(0.06 * (frame["age"] - 60)))
+    status = np.where(other < frame["months"], 2, frame.pop("death"))
+    return frame.assign(months=np.minimum(frame["months"], other).round(1), status=status)
+
+
+def as_competing_cohort(frame):
+    return read_cohort(frame, time="months", event="status", event_value=1, competing_value=2)
 
 
 def predictors_and_outcome(patients=400, seed=0):

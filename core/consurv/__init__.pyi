@@ -1,7 +1,12 @@
 from . import plots as plots
+from .api.added_values import added_value as added_value
 from .api.cohorts import read_cohort as read_cohort
+from .api.groups import compare_groups as compare_groups
 from .api.patients import predict as predict
+from .api.regressions import hazard_ratios as hazard_ratios
+from .api.regressions import sample_size as sample_size
 from .api.reports import report as report
+from .api.studies import export_model as export_model
 from .api.studies import load as load
 from .api.studies import train as train
 from .api.validations import validate as validate

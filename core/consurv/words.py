@@ -38,6 +38,11 @@ def number_in_words(value: float) -> str:
     return number(value, 4 if abs(value) >= 10 else 3)
 
 
+def p_value(p: float) -> str:
+    """As journals print it: "< 0.001", "0.023" or "0.41"."""
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
 def median_in_words(value: float | None, unit: str | None) -> str:
     """A median in the file's own unit, such as "310 days", or "not reached"."""
     return "not reached" if value is None else _with_unit(number_in_words(value), unit)

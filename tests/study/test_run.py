@@ -134,7 +134,7 @@ def test_cox_answers_new_patients_from_one_fit_to_the_whole_cohort(study):
 
 
 def test_a_result_too_good_to_be_true_names_its_columns_with_the_study_and_the_model(study):
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(1)
     parts = random.normal(size=(3, 400))
     frame = FRAME.assign(a=parts[0], b=parts[1], c=parts[2], death=1)
     frame["months"] = np.exp(3 + (parts.sum(axis=0) + random.normal(0, 0.1, 400)) / 2).round(1)

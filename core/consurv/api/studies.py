@@ -1,11 +1,14 @@
-"""Training a study, and opening a study or a model again."""
+"""Training a study, exporting its model, and opening either again."""
 
+import sys
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
+from consurv.files import write_whole
+from consurv.methods import MAIN
 from consurv.study.checks import check_trainable
 from consurv.study.model import Model
 from consurv.study.progress import OnProgress, listener
@@ -49,8 +52,27 @@ def load(path: str | Path) -> Study | Model:
     if not path.exists():
         raise InputError(f"There is no study or model file at “{path}”.")
     if path.is_dir() or path.name == MANIFEST:
-        return load_study(path if path.is_dir() else path.parent)
+        study = load_study(path if path.is_dir() else path.parent)
+        if MAIN in study.maps:
+            return study
+        from consurv.study.extend import with_map  # the dashboard was closed before it came
+
+        return with_map(study)
 
     from consurv.study.store.model_file import load_model
 
     return load_model(path)
+
+
+def export_model(source: Study | Model, out: str | Path, method: str | None = None) -> Model:
+    """Write a model as one file with no patient rows, and give it as `load` will.
+
+    `method` chooses among a study's models. What the export leaves out is said on standard error.
+    """
+    from consurv.study.store.model_file import model_bytes
+
+    model = source.model(method or MAIN) if isinstance(source, Study) else source
+    write_whole(Path(out).expanduser().resolve(), model_bytes(model))
+    for notice in model.export_notices:
+        print(notice, file=sys.stderr)
+    return model.published()

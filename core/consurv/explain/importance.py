@@ -8,13 +8,15 @@ from consurv.estimate import Z_95, Estimate, standard_error, with_interval
 from consurv.evaluation.concordance import NO_PAIRS, count_pairs
 from consurv.explain.coding import Coding
 from consurv.explain.reference import Reference
+from consurv.study.recalibration import log_rates
 from consurv.study.records import Study
 
 MOST_SHUFFLES = 5
 SHUFFLED_ROWS = 50_000  # more shuffles where patients and columns are few
-CURVE_PATIENTS = 500
+CURVE_PATIENTS = 300
 CURVE_POINTS = 21
 MOST_LEVELS = 20
+PERIODS = 6
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,14 @@ class EffectCurve:
     low: np.ndarray  # the quartiles of the patients' own risks: their spread, and no interval
     high: np.ndarray
     is_category: bool
+    periods: np.ndarray  # edges of stretches of follow-up with about as many events in each
+    log_rate: np.ndarray  # (values, periods): the mean log of the event's rate
+    contrasted: tuple[int, int]  # in `values`: the quartiles, or the least and most risky levels
+
+    @property
+    def ratio_over_time(self) -> np.ndarray:
+        """ConSurv's hazard ratio in each period, for the second `contrasted` against the first."""
+        return np.exp(self.log_rate[self.contrasted[1]] - self.log_rate[self.contrasted[0]])
 
 
 def held_out_importance(study: Study, reference: Reference) -> list[Importance]:
@@ -89,7 +99,22 @@ def effect_curve(study: Study, reference: Reference, name: str) -> EffectCurve:
     table = np.tile(reference.values[chosen], (len(grid), 1))
     table[:, column] = grid.repeat(size)
     folds = np.tile(study.fold[reference.rows[chosen]], len(grid))
-    risk = study.model().risk(coding.frame(table), study.horizon, folds).reshape(len(grid), size)
-    low, high = np.quantile(risk, [0.25, 0.75], axis=1)
-    values = coding.levels[name][grid.astype(int)].to_numpy() if name in coding.levels else grid
-    return EffectCurve(name, values, risk.mean(axis=1), low, high, name in coding.levels)
+    outcome = study.cohort.outcome
+    shares = np.linspace(0, 0.95, PERIODS + 1)[1:]
+    periods = np.union1d(0.0, np.quantile(outcome.time[outcome.event], shares))
+    found = study.model().incidence(coding.frame(table), [*periods, study.horizon], folds)
+    risk = found[:, 0, -1].reshape(len(grid), size).astype(float)
+    log_rate = log_rates(found[..., :-1])[:, 0].reshape(len(grid), size, -1).mean(axis=1)
+    mean, (low, high) = risk.mean(axis=1), np.quantile(risk, [0.25, 0.75], axis=1)
+    if is_category := name in coding.levels:
+        values, pair = (
+            coding.levels[name][grid.astype(int)].to_numpy(),
+            (mean.argmin(), mean.argmax()),
+        )
+    else:
+        values, pair = (
+            grid,
+            tuple(np.abs(grid - q).argmin() for q in np.quantile(known, [0.25, 0.75])),
+        )
+    contrasted = (int(pair[0]), int(pair[1])) if pair[0] != pair[1] else (0, len(grid) - 1)
+    return EffectCurve(name, values, mean, low, high, is_category, periods, log_rate, contrasted)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 
 from consurv.explain.importance import EffectCurve, Importance
 from consurv.plots import theme
 from consurv.plots.colourings import short_label
+from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
 
 
@@ -80,3 +82,24 @@ def effect_figure(curve: EffectCurve, title: str, height: int = 360) -> go.Figur
         line=line,
         hovertemplate="%{y:.1%} at %{x:,.4~r}<extra></extra>",
     )
+
+
+def over_time_figure(curve: EffectCurve, unit: str | None, cox: float | None = None) -> go.Figure:
+    """ConSurv's hazard ratio in each period. `cox` is Cox's one ratio for the same two values."""
+    axis, ratios = time_axis(unit, curve.periods[-1]), curve.ratio_over_time
+    reach = np.log10([min(*ratios, cox or 1, 0.9) / 1.15, max(*ratios, cox or 1, 1.1) * 1.15])
+    figure = theme.new_figure(
+        360,
+        xaxis={"title": {"text": axis.title}, "rangemode": "tozero"},
+        yaxis={"title": {"text": "Hazard ratio"}, "type": "log", "range": reach.tolist()},
+        showlegend=True,
+    )
+    edges = axis.scale(curve.periods)
+    hover = {"mode": "lines", "hovertemplate": "%{y:.2f}"}
+    line = {"color": theme.colour(0), "width": 2.5, "shape": "hv"}
+    figure.add_scatter(x=edges, y=[*ratios, ratios[-1]], name="ConSurv", line=line, **hover)
+    if cox:
+        line = {"color": theme.colour(1), "dash": "dash"}
+        figure.add_scatter(x=edges[[0, -1]], y=[cox] * 2, name="Cox, adjusted", line=line, **hover)
+    none = {"color": theme.MUTED, "width": 1, "dash": "dot"}
+    return figure.add_scatter(x=edges[[0, -1]], y=[1, 1], name="No effect", line=none, **hover)

@@ -75,7 +75,8 @@ class CrossValidation:
         sample = cohort.predictors.iloc[:: -(-len(cohort) // MOST_ALIGNED)]
         frames = align([model.embed(fold, sample) for fold in range(FOLDS)])
         embedding = model.embedding(cohort.predictors, frames, self.fold)
-        return draw_map(embedding, frames, cohort.outcome, self.settings.seed)
+        risk = result.curves.risk(self.horizon)
+        return draw_map(embedding, frames, cohort.outcome, self.settings.seed, risk, cohort.group)
 
     def _curve_times(self) -> np.ndarray:
         """Dense where events are, even up to the horizon, and holding the horizon itself."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from consurv.embedding.alignment import principal_frame, project
+from consurv.embedding.neighbours import permutation
 from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
 from consurv.evaluation.comparison import extended
@@ -51,16 +52,21 @@ def add_map(folder: Path, on_progress: OnProgress) -> None:
     """Draw the map of a study that was saved without it."""
     study = load_study(folder)
     if MAIN not in study.maps:
-        Reporter(on_progress).map(0.0)
-        drawn = folds_of(study).map(study.methods[MAIN])
-        update_study(replace(study, maps={MAIN: drawn} | study.maps), folder)
+        update_study(with_map(study, on_progress), folder)
+
+
+def with_map(study: Study, on_progress: OnProgress = lambda progress: None) -> Study:
+    if MAIN in study.maps:
+        return study
+    Reporter(on_progress).map(0.0)
+    return replace(study, maps={MAIN: folds_of(study).map(study.methods[MAIN])} | study.maps)
 
 
 def add_controls(folder: Path, on_progress: OnProgress) -> None:
     """Add the map of the same study on shuffled outcomes, and that of the raw features."""
     study, reporter = load_study(folder), Reporter(on_progress)
     cohort = study.cohort
-    order = np.random.default_rng([study.settings.seed, 1]).permutation(len(cohort))
+    order = permutation(len(cohort), np.random.default_rng([study.settings.seed, 1]), cohort.group)
     shuffled = replace(cohort, outcome=cohort.outcome.take(order))
     folds = CrossValidation.deal(shuffled, study.settings, study.horizon)
     result = folds.run(MAIN, partial(reporter.fold, "on shuffled outcomes", 0.0, 0.5))
@@ -78,4 +84,5 @@ def raw_map(study: Study) -> PatientMap:
     inputs = features.transform(cohort.predictors)
     frame = principal_frame(inputs[:: -(-len(inputs) // MOST_ALIGNED)])
     points = project(inputs, frame)
-    return draw_map(points, frame[None], cohort.outcome, study.settings.seed)
+    seed, risk = study.settings.seed, study.held_out_risk()
+    return draw_map(points, frame[None], cohort.outcome, seed, risk, cohort.group)

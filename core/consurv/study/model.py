@@ -15,7 +15,7 @@ from consurv.notices import Notice, Summarised
 from consurv.study.origin import Origin
 from consurv.study.progress import Loss
 from consurv.study.recalibration import Recalibration
-from consurv.words import duration, listed
+from consurv.words import counted, duration, listed, quoted
 
 if TYPE_CHECKING:
     from consurv.model.base import SurvivalEstimator
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 NEW = -1  # in place of a fold: a patient whom no estimator has seen
 BLOCK_ROWS = 50_000
+FEWEST_A_LEVEL = 5  # patients; a rarer level is left out of a published model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +72,25 @@ class Model(Summarised):
             facts["Made from"] = f"{origin.patients:,} patients, with {origin.events:,} events"
             facts["C-index, held out"] = origin.c_index.text()
         return facts
+
+    @property
+    def export_notices(self) -> tuple[Notice, ...]:
+        """What to know about `published`."""
+        if not (self.origin and self.origin.rounded):
+            text = (
+                "This model was trained by an earlier version, which keeps some patients' own "
+                "values as the knots and ranges of its columns. Train again before publishing it."
+            )
+            return (Notice("unrounded", text),)
+        if not self.rare_levels:
+            return ()
+        count = counted(sum(map(len, self.rare_levels.values())), "level")
+        text = (
+            f"Left out, as fewer than {FEWEST_A_LEVEL} patients have each: {count} of "
+            f"{listed(map(quoted, self.rare_levels))}. The exported model reads them as unseen, so "
+            "for such patients its risks differ from the study's."
+        )
+        return (Notice("rare levels", text, serious=False),)
 
     def published(self) -> "Model":
         """As it goes into a model file or a calculator: only what answers for new patients.

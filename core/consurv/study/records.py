@@ -16,12 +16,11 @@ from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.model.contrast import Contrast
 from consurv.notices import Notice, Summarised
-from consurv.study.model import MethodResult, Model
+from consurv.study.model import FEWEST_A_LEVEL, MethodResult, Model
 from consurv.study.origin import origin_of
 from consurv.words import duration, listed
 
 FOLDS = 5
-FEWEST_A_LEVEL = 5  # patients; a rarer level is left out of a published model
 # Keys of `Study.maps` beside the methods' names.
 SHUFFLED_MAP = "Shuffled outcomes"
 RAW_MAP = "Raw features"
@@ -85,7 +84,9 @@ class Study(Summarised):
             leading = self.comparison.method(name)
             origin = origin_of(self.cohort.outcome, self.created, leading, self.scores[name])
             origin = replace(origin, notices=self.findings, rounded=self.trained_in_format > 1)
-            models[name] = replace(models[name], origin=origin, rare_levels=rare)
+            # A model of format 1 is exported as it was, with a notice of its own.
+            own = rare if origin.rounded else {}
+            models[name] = replace(models[name], origin=origin, rare_levels=own)
         return models
 
     def held_out(self, method: str = MAIN, time: float | None = None) -> Predictions:

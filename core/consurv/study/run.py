@@ -118,7 +118,8 @@ def compare_all(
         reporter.repeats(0.9, folds)
         repeats = finish_repeats()
     held_out = folds.held_out_by_method(results)
-    return results, failures, compare(held_out, folds.horizon, settings.seed, repeats=repeats)
+    comparison = compare(held_out, folds.horizon, settings.seed, repeats=repeats)
+    return results, failures, comparison
 
 
 def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:
@@ -148,8 +149,10 @@ def run_methods(
     return results, failures
 
 
-def warm_up() -> None:
-    """Do the imports and compilation that a first study would otherwise wait for."""
-    start_helpers()
-    torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
-    lay_out(np.random.default_rng(0).normal(size=(100, 4)), seed=0)
+def warm_up(with_map: bool = False) -> None:
+    """Do what a first study would otherwise wait for; or, `with_map`, what its map would."""
+    if with_map:
+        lay_out(np.random.default_rng(0).normal(size=(100, 4)), seed=0)
+    else:
+        start_helpers()
+        torch.optim.AdamW([torch.zeros(1, requires_grad=True)])

@@ -14,11 +14,12 @@ def command(folder: Path, out: Path) -> None:
     """Write a row a patient: fold, outcome, held-out risk at the horizon and place on the map."""
     from consurv.present.export import patient_table
     from consurv.present.spreadsheets import csv_bytes
+    from consurv.study.extend import with_map
     from consurv.study.store import load_study
     from consurv.words import duration
 
     check_output(out)
-    study = load_study(folder)
+    study = with_map(load_study(folder))
     write_output(out, csv_bytes(patient_table(study)))
     click.echo(
         f"Risks are by {duration(study.horizon, study.cohort.reading.endpoint.unit)}.", err=True

@@ -1,5 +1,6 @@
 """Reading a stored study, of this format or an older one."""
 
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -38,16 +39,25 @@ def load_cohort(folder: Path) -> Cohort:
         return unpack_cohort(lambda name: (folder / name).read_bytes())
 
 
+def read_cohort_of(folder: Path) -> Cohort:
+    """A study's patients alone, which takes no torch."""
+    read = partial(_part, folder, read_summary(folder))
+    with damage_reported("This study"):
+        return unpack_cohort(read)
+
+
+def _part(folder: Path, manifest: Manifest, name: str) -> bytes:
+    data = (data_folder(folder, manifest.id) / name).read_bytes()
+    if sha256(data).hexdigest() != manifest.sha256[name]:
+        raise ValueError(f"{name} has changed")
+    return data
+
+
 def _load(folder: Path) -> Study:
     manifest = read_summary(folder)
     from consurv.study.store.methods import unpack_method  # imports torch
 
-    def read(name: str) -> bytes:
-        data = (data_folder(folder, manifest.id) / name).read_bytes()
-        if sha256(data).hexdigest() != manifest.sha256[name]:
-            raise ValueError(f"{name} has changed")
-        return data
-
+    read = partial(_part, folder, manifest)
     with damage_reported("This study"):
         cohort = unpack_cohort(read)
         return Study(

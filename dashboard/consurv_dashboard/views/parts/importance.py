@@ -1,64 +1,57 @@
-"""Which predictors matter on held-out patients, and how: a part of the Performance page."""
+"""Which predictors matter to ConSurv on held-out patients, and how."""
 
-import pandas as pd
+from collections.abc import Callable
+
 import streamlit as st
 
 from consurv.explain.importance import EffectCurve, Importance, effect_curve, held_out_importance
-from consurv.plots.importance import effect_figure, importance_figure
+from consurv.inference.hazard_ratios import HazardRatios
+from consurv.plots.importance import effect_figure, importance_figure, over_time_figure
+from consurv.present import importance as present
+from consurv.present.escaping import markdown
 from consurv.study.records import Study
-from consurv.words import counted, duration
+from consurv.words import duration
 from consurv_dashboard.views.parts.reference import reference
-from consurv_dashboard.widgets import download_table, show_figure
+from consurv_dashboard.widgets import download_table, kept, show_figure
 
 MOST_BARS = 20
 MOST_OFFERED = 2000
 
 
-def show_importance(study: Study) -> None:
-    """Two sections, each under its own subheader."""
-    results, sample = _importance(study.id, study), reference(study)
-    patients, columns = study.cohort.predictors.shape
-    st.subheader("Which predictors matter")
-    notes = [
-        "How much worse held-out patients are ranked when one predictor is shuffled among them "
-        "(permutation importance), with 95% intervals. Predictors that carry the same "
-        "information cover for each other, so each can look unimportant."
-    ]
-    if len(sample.rows) < patients:
-        notes.append(f"Measured on a sample of {counted(len(sample.rows), 'patient')}.")
-    if len(results) < columns:
-        notes.append(
-            f"Of {columns:,} predictors, the {len(results)} that follow the predicted risk most "
-            "closely were shuffled."
-        )
-    if len(results) > MOST_BARS:
-        notes.append(f"The first {MOST_BARS} are drawn; the download has all {len(results)}.")
-    st.caption(" ".join(notes))
-    show_figure(importance_figure(results[:MOST_BARS]), "importance")
-    rows = [(one.name, one.fall.value, one.fall.low, one.fall.high) for one in results]
-    table = pd.DataFrame(rows, columns=["predictor", "fall_in_c", "low", "high"])
-    download_table(table, "importance")
-    _show_effect(study, [result.name for result in results])
-
-
-@st.fragment
-def _show_effect(study: Study, ranked: list[str]) -> None:
-    st.subheader("How risk changes with a predictor")
-    st.caption(
-        "The held-out risk if everyone had this value and kept their others (partial dependence). "
-        "It shows an association that the model learnt, not the effect of a treatment."
-    )
+def show_importance(study: Study, ratios: Callable[[], HazardRatios | None]) -> None:
+    """One predictor's effect, then how much each matters. `ratios` gives Cox's, to set beside."""
+    results = importance(study.id, study)
+    ranked = [result.name for result in results]
     names = list(dict.fromkeys([*ranked, *study.cohort.predictors.columns[:MOST_OFFERED]]))
-    name = st.selectbox("Predictor", names, key=f"effect-{study.id}", width=360)
-    when = duration(study.horizon, study.cohort.reading.endpoint.unit)
-    show_figure(effect_figure(_effect(study.id, name, study), f"Risk by {when}"), "effect curve")
+    name = st.selectbox("Predictor", names, width=360, **kept("effect", names[0], among=names))
+    curve, unit = effect(study.id, name, study), study.cohort.reading.endpoint.unit
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**How risk changes with it**")
+        show_figure(
+            effect_figure(curve, f"Risk by {duration(study.horizon, unit)}"), "effect curve"
+        )
+        st.caption(present.EFFECT_HELP)
+    with right:
+        st.markdown("**Whether its effect lasts**")
+        cox = present.cox_ratio(curve, found) if (found := ratios()) else None
+        show_figure(over_time_figure(curve, unit, cox), "effect over time")
+        st.caption(markdown(present.over_time_help(curve)))
+
+    st.subheader("Which predictors matter")
+    text = present.importance_help(results, len(reference(study).rows), study.cohort.predictors)
+    if len(results) > MOST_BARS:
+        text += f" The first {MOST_BARS} are drawn; the download has all {len(results)}."
+    st.caption(text)
+    show_figure(importance_figure(results[:MOST_BARS]), "importance")
+    download_table(present.importance_numbers(results), "importance")
 
 
 @st.cache_data(max_entries=12, show_spinner="Shuffling each predictor…")
-def _importance(study_id: str, _study: Study) -> list[Importance]:
+def importance(study_id: str, _study: Study) -> list[Importance]:
     return held_out_importance(_study, reference(_study))
 
 
-@st.cache_data(max_entries=200, show_spinner=False)
-def _effect(study_id: str, name: str, _study: Study) -> EffectCurve:
+@st.cache_data(max_entries=400, show_spinner=False)
+def effect(study_id: str, name: str, _study: Study) -> EffectCurve:
     return effect_curve(_study, reference(_study), name)

@@ -1,0 +1,139 @@
+"""A regression's terms: which predictors, against which level, by which step.
+
+No default looks at who had the event; only at how many did.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from consurv.cohort.choices import column_named
+from consurv.cohort.columns import column_names, column_of
+from consurv.cohort.numerals import as_text, is_text
+from consurv.cohort.records import Cohort
+from consurv.errors import InputError
+from consurv.words import listed, quoted
+
+EVENTS_A_TERM = 10
+MOST_PREDICTORS = 60
+MOST_TERMS = 100
+MOST_LEVELS = 20  # the rarer ones are taken together
+OTHER_LEVELS = "(other levels)"
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What the user says about the regression. Whatever is left empty gets a default."""
+
+    predictors: tuple[str, ...] = ()
+    reference: Mapping[str, str] = field(default_factory=dict)  # this makes a number a category
+    per: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """One predictor as columns of a regression."""
+
+    name: str
+    x: np.ndarray  # (patients, terms), NaN where the predictor is blank
+    levels: tuple[str, ...] = ()  # of a category, one a term
+    reference: str | None = None
+    per: float | None = None  # the step of a number
+
+    @property
+    def known(self) -> np.ndarray:
+        return ~np.isnan(self.x[:, 0])
+
+
+def checked(cohort: Cohort, adjustment: Adjustment) -> Adjustment:
+    """With each column named as the cohort names it."""
+    columns = pd.Index(column_names(cohort))
+    names = tuple(dict.fromkeys(column_named(name, columns) for name in adjustment.predictors))
+    if len(names) > MOST_PREDICTORS:
+        raise InputError(f"Choose at most {MOST_PREDICTORS} predictors, not {len(names):,}.")
+    reference = {column_named(n, columns): str(v) for n, v in adjustment.reference.items()}
+    per = {column_named(name, columns): step for name, step in adjustment.per.items()}
+    for name, step in per.items():
+        if is_text(column_of(cohort, name)) or name in reference:
+            raise InputError(f"{quoted(name)} is read by level, so it has no step.")
+        if not (isinstance(step, int | float) and 0 < step < np.inf):
+            raise InputError(f"The step of {quoted(name)} must be a number above 0, not {step!r}.")
+    return Adjustment(names, reference, per)
+
+
+def best_filled(cohort: Cohort) -> list[str]:
+    """The predictors with the fewest blanks first, and otherwise in the file's order."""
+    blanks = cohort.predictors.isna().sum().sort_values(kind="stable")
+    return list(blanks.index[:MOST_PREDICTORS])
+
+
+def affordable(cohort: Cohort, candidates: list[Terms]) -> list[str]:
+    """As many, in order, as leave ten events a term and half of the patients without a blank."""
+    chosen: list[str] = []
+    complete, count = np.ones(len(cohort), bool), 0
+    for terms in candidates:
+        left, needed = complete & terms.known, count + terms.x.shape[1]
+        events = np.count_nonzero(cohort.outcome.event & left)
+        room = needed <= min(events / EVENTS_A_TERM, MOST_TERMS) and left.mean() >= 0.5
+        if room or not chosen:
+            chosen, complete, count = [*chosen, terms.name], left, needed
+    return chosen
+
+
+def terms_of(cohort: Cohort, name: str, adjustment: Adjustment) -> Terms:
+    column = column_of(cohort, name)
+    if is_text(column) or name in adjustment.reference:
+        return _by_level(name, column, adjustment.reference.get(name))
+    per = adjustment.per.get(name) or default_step(column)
+    return Terms(name, column.to_numpy(float)[:, None] / per, per=float(per))
+
+
+def default_step(column: pd.Series) -> float:
+    """The gap between two values; 1 for a short scale; else a power of ten near the spread."""
+    values = column.dropna().unique()
+    if len(values) == 2:
+        return float(f"{np.ptp(values):.10g}")
+    if len(values) < 2 or (len(values) <= 12 and np.ptp(values) <= 12 and np.ptp(values) >= 1):
+        return 1.0
+    spread = (column.quantile(0.75) - column.quantile(0.25)) / 1.35 or column.std()
+    return float(10.0 ** np.round(np.log10(spread)))
+
+
+def default_reference(counts: pd.Series) -> str:
+    """The first level, such as "I" or "no", unless it is rare; then the commonest."""
+    return counts.index[0] if counts.iloc[0] >= counts.max() / 4 else counts.idxmax()
+
+
+def level_counts(column: pd.Series) -> pd.Series:
+    counts = as_text(column).value_counts(sort=False)
+    return counts[counts > 0]
+
+
+def _by_level(name: str, column: pd.Series, reference: str | None) -> Terms:
+    counts, text = level_counts(column), as_text(column)
+    if counts.empty:
+        return Terms(name, np.full((len(column), 1), np.nan), ("",))
+    if reference is None:
+        reference = default_reference(counts)
+    elif reference not in counts:
+        alike = [level for level in counts.index if level.casefold() == reference.casefold()]
+        if len(alike) != 1:
+            raise InputError(
+                f"{quoted(name)} has no level {quoted(reference)}. "
+                f"Its levels are {listed(map(quoted, counts.index))}."
+            )
+        reference = alike[0]
+    others = counts.drop(reference)
+    rare = (
+        others.drop(others.nlargest(MOST_LEVELS - 2).index)
+        if len(counts) > MOST_LEVELS
+        else others[:0]
+    )
+    members = {level: [level] for level in others.drop(rare.index).index}
+    members |= {OTHER_LEVELS: list(rare.index)} if len(rare) else {}
+    members = members or {"": []}  # a single level: its one term is constant, and says so
+    x = np.column_stack([text.isin(own) for own in members.values()]).astype(float)
+    x[text.isna().to_numpy()] = np.nan
+    return Terms(name, x, tuple(members), reference)

@@ -1,0 +1,99 @@
+"""Hazard ratios: the user's choice of model, its forest plot, its table and its check."""
+
+import streamlit as st
+
+from consurv.cohort.columns import column_names, column_of
+from consurv.cohort.numerals import is_text
+from consurv.errors import InputError
+from consurv.inference import terms
+from consurv.inference.hazard_ratios import HazardRatios, hazard_ratios
+from consurv.inference.terms import Adjustment
+from consurv.plots.forest import forest_figure
+from consurv.present import hazard_ratios as present
+from consurv.present.escaping import markdown
+from consurv.study.records import Study
+from consurv_dashboard.views.parts.importance import MOST_OFFERED, effect, importance
+from consurv_dashboard.views.parts.measures import show_wrapped
+from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
+from consurv_dashboard.workspace import memory
+
+_PREDICTORS, _REFERENCE, _PER = "ratios.predictors", "ratios.reference", "ratios.per"
+MOST_CURVES = 30
+
+
+def chosen_adjustment() -> Adjustment:
+    """What this visitor chose for the current study. The report prints the same model."""
+    predictors = tuple(memory.recall(_PREDICTORS, []))
+    return Adjustment(predictors, memory.recall(_REFERENCE, {}), memory.recall(_PER, {}))
+
+
+def chosen_ratios(study: Study) -> HazardRatios | None:
+    """None where the choice is refused, which is then said."""
+    adjustment = chosen_adjustment()
+    try:
+        return _ratios(study.id, repr(adjustment), study, adjustment)
+    except InputError as error:
+        show_error(error)
+        return None
+
+
+def show_hazard_ratios(study: Study) -> None:
+    controls = st.expander(
+        "Choose the predictors, reference levels and steps", **kept("ratios", False)
+    )
+    ratios = chosen_ratios(study)
+    with controls:
+        _ask(study, ratios)
+    if ratios is None:
+        return
+    show_notices(notice for notice in ratios.notices if notice not in study.notices)
+    named = dict.fromkeys(one.predictor for one in ratios.unadjusted)
+    own = [name for name in named if name in study.cohort.predictors][:MOST_CURVES]
+    effects = {name: effect(study.id, name, study) for name in own}
+    show_figure(forest_figure(ratios, importance(study.id, study), effects), "hazard ratios")
+    st.caption(
+        f"{present.HOW_TO_READ} Beside each is ConSurv's own view: a curve that bends is an "
+        "effect that one ratio hides."
+    )
+    show_wrapped(present.ratio_table(ratios), "hazard ratios", present.ratio_numbers(ratios))
+    for note in present.method_notes(study.cohort, ratios):
+        st.caption(markdown(note))
+    st.subheader("Do the ratios hold over time?")
+    st.markdown(markdown(present.proportional_text(ratios)))
+    if ratios.drifts:
+        with st.expander("The test of proportional hazards, by predictor", **kept("drifts", False)):
+            show_wrapped(present.proportional_table(ratios), "proportional hazards")
+
+
+def _ask(study: Study, ratios: HazardRatios | None) -> None:
+    names = column_names(study.cohort)[:MOST_OFFERED]
+    default = list(dict.fromkeys(one.predictor for one in ratios.adjusted)) if ratios else []
+    options = kept(_PREDICTORS, default, among=names)
+    st.multiselect("Predictors of the adjusted model", names, placeholder="The default", **options)
+    fields = st.container(horizontal=True)
+    shown = {one.predictor: one for one in ratios.unadjusted} if ratios else {}
+    for name, ratio in shown.items():
+        if is_text(column := column_of(study.cohort, name)):
+            levels = list(terms.level_counts(column).index[:MOST_OFFERED])
+            options = _part_of(_REFERENCE, name, ratio.reference)
+            fields.selectbox(markdown(f"{name}: against"), levels, width=200, **options)
+        else:
+            options = _part_of(_PER, name, ratio.per)
+            label = markdown(f"{name}: per")
+            fields.number_input(label, 1e-12, step=1.0, format="%g", width=200, **options)
+    st.button("Back to the defaults", on_click=memory.forget, args=("ratios.",), type="tertiary")
+
+
+def _part_of(choice: str, name: str, default: object) -> dict:
+    """A kept widget whose value, once changed, is one entry of a choice by column."""
+    own = f"{choice}.{name}"
+
+    def change() -> None:
+        memory.remember(choice, memory.recall(choice, {}) | {name: memory.recall(own, default)})
+
+    return kept(own, default, on_change=change)
+
+
+@st.cache_resource(max_entries=32, show_spinner="Fitting Cox models…")
+def _ratios(study_id: str, key: str, _study: Study, _adjustment: Adjustment) -> HazardRatios:
+    return hazard_ratios(_study.cohort, _adjustment)
