@@ -26,6 +26,11 @@ def simulated(patients, seed, planted=1.0, competing=1.0):
     return xy, Outcome.of(onsets.min(axis=1), onsets.argmin(axis=1))
 
 
+def side_at(shading, xy):
+    sides = np.sign((shading.risk - shading.cohort_risk) * shading.strength)
+    return sides[np.searchsorted(shading.x, xy[:, 0]), np.searchsorted(shading.y, xy[:, 1])]
+
+
 @pytest.mark.slow
 def test_nine_in_ten_maps_of_noise_are_left_unshaded():
     assert sum(shade(*simulated(300, seed), 1.0).is_empty for seed in range(20)) >= 18
@@ -34,8 +39,8 @@ def test_nine_in_ten_maps_of_noise_are_left_unshaded():
 def test_a_planted_group_is_shaded_and_nothing_far_from_it():
     xy, outcome = simulated(500, 0, planted=5)
     shading = shade(xy, outcome, 1.0)
-    assert shading.side_at(SPOT) == 1
-    assert not (shading.side_at(xy[np.linalg.norm(xy - SPOT, axis=1) > 3.5]) == 1).any()
+    assert side_at(shading, SPOT) == 1
+    assert not (side_at(shading, xy[np.linalg.norm(xy - SPOT, axis=1) > 3.5]) == 1).any()
 
 
 @pytest.mark.parametrize(("planted", "competing", "side"), [(4, 1, 1), (1, 15, -1)])
@@ -44,7 +49,7 @@ def test_the_shade_is_the_real_risk_under_censoring_and_competition(planted, com
     rate, total = 0.3 * planted, 0.3 * planted + 0.2 * competing
     found = shading.risk[np.searchsorted(shading.x, 7), np.searchsorted(shading.y, 7)]
     assert found == pytest.approx(rate / total * (1 - np.exp(-total)), abs=0.04)
-    assert shading.side_at(SPOT) == side
+    assert side_at(shading, SPOT) == side
 
 
 def test_noise_entered_four_times_is_not_shaded():

@@ -15,7 +15,7 @@ MOST_SAMPLED = 3_000
 MOST_CELLS = 4_000_000  # of the table that the names are read from
 CANDIDATES = 8  # columns tried for a name
 MOST_OF = 2 / 3  # a trait holds for at least this share of a region
-LEAST_CONTRAST = 0.2  # and for a share of the others that is smaller by this much
+LEAST_CONTRAST = 0.25  # and for a share of the others that is smaller by this much
 
 
 @dataclass(frozen=True)

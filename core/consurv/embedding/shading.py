@@ -33,11 +33,6 @@ class Shading:
     def is_empty(self) -> bool:
         return not self.strength.any()
 
-    def side_at(self, xy: np.ndarray) -> np.ndarray:
-        """1 on ground shaded for a higher risk than the cohort's, -1 for a lower, else 0."""
-        sides = np.sign((self.risk - self.cohort_risk) * self.strength)
-        return sides[np.searchsorted(self.x, xy[:, 0]), np.searchsorted(self.y, xy[:, 1])]
-
 
 @dataclass(frozen=True, eq=False)
 class _Grid:
@@ -62,7 +57,8 @@ def shade(
     grid = _Grid(axes, places[:, 0] * CELLS + places[:, 1])
     counts, width = grid.totals(), _width(grid)
     weight, squares = grid.nearby(counts, width), grid.nearby(counts, width / np.sqrt(2))
-    shore = np.clip(2 * grid.nearby(counts, min(width / 2, 0.015 * np.ptp(axes[0]))) - 0.5, 0, 1)
+    reach = min(0.6 * width, 0.02 * np.ptp(axes, axis=1).max())
+    shore = np.clip(grid.nearby(np.sign(counts), reach) - 0.3, 0, 1)
     tested = (shore > 0) & (weight**2 >= FEWEST_NEARBY * squares)
     spread = np.sqrt(np.maximum(squares - weight**2 / len(xy), 1e-6))
 

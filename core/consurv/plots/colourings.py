@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consurv.cohort.records import Endpoint
 from consurv.evaluation.splits import BLANK, Split
 from consurv.outcome import Outcome, Status
 from consurv.plots import theme
@@ -90,15 +91,21 @@ def by_residual(residual: np.ndarray) -> Colouring:
     return Colouring("Deviance residual", layers, Scale(residual, -reach, reach, DIVERGING, ".1f"))
 
 
-def by_status(status: Status, when: str) -> Colouring:
+def by_status(status: Status, when: str, endpoint: Endpoint | None = None) -> Colouring:
+    event, competing = "Event", "Competing event"
+    if endpoint:
+        event, competing = (
+            name[0].upper() + name[1:]
+            for name in (endpoint.event_name, endpoint.competing_name or competing)
+        )
     unknown = ~(status.event | status.competing | status.event_free)
     layers = (
         Layer(f"Censored before {when}", unknown, "circle-open", "#9aa5b1", True, 0.8),
         Layer(
             f"Event-free at {when}", status.event_free, "circle", "rgba(90,105,122,0.38)", size=0.85
         ),
-        Layer("Competing event first", status.competing, "cross", COMPETING, size=1.15),
-        Layer(f"Event by {when}", status.event, "circle", theme.INK),
+        Layer(f"{competing} by {when}", status.competing, "cross", COMPETING, size=1.15),
+        Layer(f"{event} by {when}", status.event, "circle", theme.INK),
     )
     return Colouring("", layers, quiet=True)
 

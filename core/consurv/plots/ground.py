@@ -14,7 +14,7 @@ from consurv.plots import theme
 from consurv.present.escaping import plot_label
 from consurv.present.regions import NamedRegion
 
-CARD_HEIGHT = 66
+CARD_HEIGHT = 62
 CARD_GAP = 10
 LOWER, HIGHER = ("#d6e9f6", "#7db9e3"), ("#fcd9bd", "#ee7f4f")  # pale, and at the scale's end
 _TINTS = {-1: ("#e3f0f9", LOWER[1]), 0: ("#f5f7fa", "#cbd3dc"), 1: ("#fde8d8", HIGHER[1])}

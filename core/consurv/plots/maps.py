@@ -119,7 +119,7 @@ def legend_key(name: str, symbol: str, colour: str) -> go.Scatter:
         x=[None],
         y=[None],
         mode="markers",
-        name=short_label(name),
+        name=short_label(name, 48),
         marker={"symbol": symbol, "color": colour, "size": 9},
         showlegend=True,
     )

@@ -25,7 +25,7 @@ from consurv.words import duration, listed, quoted
 EVENT_TIME = "Event time"
 RESIDUAL = "Where the model is wrong (residual)"
 SHORT_NAMES = ("status", "time", "risk", "residual")  # of the first choices, in their order
-HEIGHT = 650
+HEIGHT = 590
 
 
 def embedding(study: Study, colour: str | None = None) -> go.Figure:
@@ -79,8 +79,8 @@ def guided_map(
 def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
     """Every colouring of ConSurv's map by its label. None is worked out until it is called."""
     drawn, cohort = study.maps[MAIN], study.cohort
-    unit = cohort.reading.endpoint.unit
-    when = duration(study.horizon, unit)
+    endpoint = cohort.reading.endpoint
+    when = duration(study.horizon, endpoint.unit)
     status, risk = f"Status at {when}", f"Predicted risk at {when}"
 
     def by_residual() -> Colouring:
@@ -94,8 +94,10 @@ def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
         return colourings.by_group(split_column(values), name)
 
     choices: dict[str, Callable[[], Colouring]] = {
-        status: lambda: colourings.by_status(drawn.outcome.status_at(study.horizon), when),
-        EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, unit),
+        status: lambda: colourings.by_status(
+            drawn.outcome.status_at(study.horizon), when, endpoint
+        ),
+        EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, endpoint.unit),
         risk: lambda: colourings.by_risk(study.held_out_risk()[drawn.rows], risk),
         RESIDUAL: by_residual,
     }

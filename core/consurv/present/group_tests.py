@@ -10,7 +10,7 @@ from consurv.evaluation.splits import Split
 from consurv.inference.group_tests import GroupComparison, GroupSummary, compare_groups
 from consurv.notices import Notice, Summarised
 from consurv.present.axes import TimeAxis, cohort_axis
-from consurv.words import counted, duration, number, quoted
+from consurv.words import counted, duration, quoted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +89,7 @@ class GroupAccount(Summarised):
             }
             if comparison.competing:
                 cells["Competing events"] = f"{group.competing_events:,}"
-            cells[f"Median ({unit})"] = _median(group.median, scale)
+            cells[f"Median ({unit})"] = _median(group.median.scaled(scale), min(digits, 1))
             cells[f"Risk by {self.when} (%)"] = _text(group.risk, 100, 1)
             cells[f"{mean} ({unit})"] = _text(group.restricted_mean, scale, digits)
             if comparison.reference is not None:
@@ -147,9 +147,9 @@ def _text(estimate: Estimate, scale: float, digits: int) -> str:
     return "follow-up too short" if estimate.value is None else estimate.scaled(scale).text(digits)
 
 
-def _median(median: Estimate, scale: float) -> str:
+def _median(median: Estimate, digits: int) -> str:
     value, low, high = (
-        "not reached" if end is None else number(end * scale)
+        "not reached" if end is None else f"{end:,.{digits}f}"
         for end in (median.value, median.low, median.high)
     )
     return value if median.value is None else f"{value} ({low} to {high})"

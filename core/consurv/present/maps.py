@@ -44,13 +44,13 @@ def map_guide(study: Study) -> MapGuide:
 
 def how_to_read(study: Study, guide: MapGuide) -> str:
     event = study.cohort.reading.endpoint.event_name
-    usual = f"{guide.shading.cohort_risk:.0%} in the whole cohort"
+    risk = f"the observed risk of {event} by {guide.when}"
+    usual = f"the whole cohort's {guide.shading.cohort_risk:.0%}"
     shading = (
-        f"Nothing is shaded: nowhere does the observed risk of {event} by {guide.when} differ from "
-        f"the {usual} by more than chance."
+        f"Nothing is shaded: nowhere does {risk} differ from {usual} by more than chance."
         if guide.shading.is_empty
-        else f"Orange ground had more {event} by {guide.when} than the {usual}, and blue ground "
-        "less. White is within chance."
+        else f"On orange ground {risk} is above {usual}, and on blue ground below it, by more "
+        "than chance."
     )
     cards = " A card says what most of a region's patients share, and the region's observed risk."
     return (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from consurv.embedding.named_regions import Trait, named_regions
+from consurv.embedding.named_regions import Region, Trait, named_regions
 from consurv.embedding.regions import Difference, Outline, differences, region_split
 from consurv.embedding.shading import Shading
 from consurv.estimate import Estimate
@@ -22,6 +22,7 @@ from consurv.words import counted, duration, number
 
 LONGEST_TRAIT = 36
 MOST_COLUMNS = 10
+MIXED = "A mix of patients"
 EXPLORATORY = (
     "A region of the map is exploratory, so it gets no p-value: among many possible regions, some "
     "stand out by chance. Test what you find in other patients."
@@ -37,7 +38,7 @@ class NamedRegion:
     size: str
     risk: str  # "61% by 5 years"
     detail: str
-    side: int  # 1 or -1 if a quarter of it is shaded as above or below the cohort's risk, else 0
+    side: int  # 1 or -1 if the map is shaded and its risk is clearly above or below the cohort's
 
     def __str__(self) -> str:
         return f"{self.name}: {self.risk}, {self.size}"
@@ -52,29 +53,28 @@ class RegionAccount:
 
 
 def regions_of(study: Study, shading: Shading) -> list[NamedRegion]:
-    drawn, cohort, found = study.maps[MAIN], study.cohort, []
-    when = duration(study.horizon, cohort.reading.endpoint.unit)
+    drawn, cohort = study.maps[MAIN], study.cohort
+    when, usual = duration(study.horizon, cohort.reading.endpoint.unit), shading.cohort_risk
+
+    def named(region: Region) -> NamedRegion:
+        risk = _observed(study, drawn.rows[region.points])
+        side = ((risk.low or 0) > usual) - ((risk.high or 1) < usual)
+        traits = ", ".join(map(_trait_in_words, region.traits))
+        return NamedRegion(
+            outline=region.outline,
+            centre=region.centre,
+            lines=tuple(_trait_in_words(one, LONGEST_TRAIT) for one in region.traits) or (MIXED,),
+            name=f"Mostly {traits}" if traits else MIXED,
+            size=counted(len(region.points), "patient"),
+            risk="Short follow-up" if risk.value is None else f"{risk.value:.0%} by {when}",
+            detail=_observed_in_words(study, risk),
+            side=0 if shading.is_empty else side,
+        )
+
     predictors = cohort.predictors
     if cohort.reading.leaking:  # they would name a region by its outcome
         predictors = predictors.drop(columns=list(cohort.reading.leaking))
-    for region in named_regions(drawn.xy, predictors, drawn.rows):
-        risk = _observed(study, drawn.rows[region.points])
-        lean = float(shading.side_at(drawn.xy[region.points]).mean())
-        traits = [_trait_in_words(trait) for trait in region.traits] or ["a mix of patients"]
-        found.append(
-            NamedRegion(
-                outline=region.outline,
-                centre=region.centre,
-                lines=tuple(_trait_in_words(one, LONGEST_TRAIT) for one in region.traits)
-                or (traits[0],),
-                name="Mostly " + ", ".join(traits) if region.traits else "A mix of patients",
-                size=counted(len(region.points), "patient"),
-                risk="short follow-up" if risk.value is None else f"{risk.value:.0%} by {when}",
-                side=int(np.sign(lean)) * (abs(lean) >= 0.25),
-                detail=_observed_in_words(study, risk),
-            )
-        )
-    return found
+    return [named(region) for region in named_regions(drawn.xy, predictors, drawn.rows)]
 
 
 def region_account(study: Study, outline: Outline, name: str) -> RegionAccount | None:

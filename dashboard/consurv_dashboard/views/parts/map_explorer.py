@@ -4,6 +4,7 @@ Streamlit draws a changed figure afresh, which would undo a zoom made in the bro
 is kept here, where it also decides which of a large cohort's points are drawn.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -92,21 +93,24 @@ def show_explorer(study: Study) -> None:
 
 
 def _show_state(study: Study, tool: str, view: View, marked: tuple[int, ...]) -> None:
-    """One row of steady height over the map: what is open, and the ways back."""
+    """One line over the map: what is open, and the ways back."""
     drawn, region = study.maps[MAIN], map_region.current()
-    with st.container(horizontal=True, vertical_alignment="center", key="map-state"):
+
+    def offer(label: str, icon: str, act: Callable[[], None]) -> None:
+        st.button(label, on_click=act, icon=f":material/{icon}:", type="tertiary")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
         if region:
             patients = counted(len(region.selection.rows(study)), "patient")
             st.markdown(f"**{patients}** in the outlined region, described below.", width="content")
-            st.button("Clear the region", on_click=map_region.choose, args=(None,))
-            around = View.around(np.array(region.outline), 0.1)
-            if around != view:
-                st.button("Zoom to the region", on_click=_zoom, args=(around,))
+            offer("Clear the region", "close", partial(map_region.choose, None))
+            if (around := View.around(np.array(region.outline), 0.1)) != view:
+                offer("Zoom to the region", "zoom_in", partial(_zoom, around))
         if not region or tool != LASSO:
             st.markdown(_TOOLS[tool][1], width="content")
-        if not view.holds(np.vstack([drawn.xy, places(drawn, np.array(marked, int))])).all():
-            everyone = View.around(drawn.xy)
-            st.button("Show everyone", icon=":material/zoom_out:", on_click=_zoom, args=(everyone,))
+        everyone = np.vstack([drawn.xy, places(drawn, np.array(marked, int))])
+        if not view.holds(everyone).all():
+            offer("Show everyone", "zoom_out", partial(_zoom, View.around(everyone)))
 
 
 def _show_found(study: Study, text: str) -> tuple[int, ...]:

@@ -113,7 +113,9 @@ def show_distances(drawn: DrawnGroups, key: str) -> None:
     if drawn.methods:
         show_finding(words.distance_help(drawn))
         table = words.distance_table_in_words(drawn)
-        show_table(table, f"{key}-distances", download=words.distance_table(drawn))
+        show_table(
+            table, f"{key}-distances", download=words.distance_table(drawn), rows=MAX_GROUPS + 1
+        )
 
 
 def _show_comparison(compare: Callable[[str | None], GroupAccount], key: str) -> None:
