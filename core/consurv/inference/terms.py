@@ -11,7 +11,7 @@ import pandas as pd
 
 from consurv.cohort.choices import column_named
 from consurv.cohort.columns import column_names, column_of
-from consurv.cohort.numerals import as_text, is_text
+from consurv.cohort.numerals import as_text, is_text, number_text
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.words import listed, quoted
@@ -39,7 +39,7 @@ class Terms:
     name: str
     x: np.ndarray  # (patients, terms), NaN where the predictor is blank
     levels: tuple[str, ...] = ()  # of a category, one a term
-    reference: str | None = None
+    reference: str | None = None  # a category's, or the lower of a number's two values
     per: float | None = None  # the step of a number
 
     @property
@@ -86,8 +86,10 @@ def terms_of(cohort: Cohort, name: str, adjustment: Adjustment) -> Terms:
     column = column_of(cohort, name)
     if is_text(column) or name in adjustment.reference:
         return _by_level(name, column, adjustment.reference.get(name))
-    per = adjustment.per.get(name) or default_step(column)
-    return Terms(name, column.to_numpy(float)[:, None] / per, per=float(per))
+    per = float(adjustment.per.get(name) or default_step(column))
+    whole_gap = column.nunique() == 2 and np.isclose(per, column.max() - column.min())
+    lower = number_text(column.min()) if whole_gap else None
+    return Terms(name, column.to_numpy(float)[:, None] / per, reference=lower, per=per)
 
 
 def default_step(column: pd.Series) -> float:
@@ -98,7 +100,7 @@ def default_step(column: pd.Series) -> float:
     if len(values) < 2 or (len(values) <= 12 and np.ptp(values) <= 12 and np.ptp(values) >= 1):
         return 1.0
     spread = (column.quantile(0.75) - column.quantile(0.25)) / 1.35 or column.std()
-    return float(10.0 ** np.round(np.log10(spread)))
+    return float(10.0 ** np.floor(np.log10(spread) + 0.2))
 
 
 def default_reference(counts: pd.Series) -> str:

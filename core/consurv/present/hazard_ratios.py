@@ -18,6 +18,8 @@ HOW_TO_READ = (
 
 def contrast(ratio: HazardRatio) -> str:
     """What is set against what: "per 10", or "III against I"."""
+    if ratio.per is not None and ratio.reference is not None:
+        return f"{float(ratio.reference) + ratio.per:.10g} against {ratio.reference}"
     if ratio.per is not None:
         return f"per {ratio.per:,.10g}"
     return f"{ratio.level} against {ratio.reference}" if ratio.level else ""

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from time import monotonic
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,14 @@ def listener(progress: OnProgress | bool) -> OnProgress:
     """The caller's own function; or, for True, one that prints each step on standard error."""
     if not isinstance(progress, bool):
         return progress
-    said: set[str] = set()
+    last, when = "", 0.0
 
     def say(step: Progress) -> None:
-        if progress and step.message not in said:
-            said.add(step.message)
+        nonlocal last, when
+        # What follows a comma, such as the fold, is news only in a long run.
+        new_step = step.message.partition(",")[0] != last.partition(",")[0]
+        if progress and (new_step or (step.message != last and monotonic() - when > 3)):
+            last, when = step.message, monotonic()
             print(f"{step.fraction:4.0%}  {step.message}", file=sys.stderr, flush=True)
 
     return say
