@@ -72,10 +72,10 @@ def standard_error(influence: np.ndarray, group: np.ndarray | None = None) -> fl
     return float(np.linalg.norm(by_group(influence, group)))
 
 
-def by_group(influence: np.ndarray, group: np.ndarray | None) -> np.ndarray:
+def by_group(influence: np.ndarray, group: np.ndarray | None, enlarged: bool = True) -> np.ndarray:
     """Influences, (patients, ...), as independent rows: summed over patients who belong together.
 
-    The sums are enlarged for few groups, so that a normal interval is as wide as Student's.
+    The sums are `enlarged` for few groups, so that a normal interval is as wide as Student's.
     """
     if group is None:
         return influence
@@ -87,4 +87,6 @@ def by_group(influence: np.ndarray, group: np.ndarray | None) -> np.ndarray:
     if count < 2:
         return sums
     np.add.at(sums, codes, influence)
+    if not enlarged:
+        return sums
     return sums * math.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975) / Z_95

@@ -12,7 +12,7 @@ def open_tab(page, name):
 def test_the_verdict_comes_first_and_each_section_is_drawn_alone(study_page, study_folder):
     page, summary = study_page, read_summary(study_folder)
     go_to(page, "Performance")
-    text = main_text(page)
+    text = main_text(page).replace("\u00a0", " ")
     assert text.index(summary.comparison.discrimination.claim) < text.index("Fit time")
     assert summary.comparison.method("CoxPH").ibs.text() in text
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
@@ -34,11 +34,11 @@ def test_the_verdict_comes_first_and_each_section_is_drawn_alone(study_page, stu
         page.get_by_role("button", name="Download as CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + 3 * 10
 
-    open_tab(page, "What matters")
-    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Held-out risks by 2 years, in each group of age.")).to_be_visible()
 
 
-def test_another_method_runs_in_the_background_and_joins_the_table(study_page):
+def test_other_methods_and_added_value_run_in_the_background(study_page):
     page = study_page
     go_to(page, "Performance")
     for name in ("NLL", "NLL + NCE", "NLL + Rank", "DeepHit", "DRSA", "DCS", "X-CAL"):
@@ -47,3 +47,15 @@ def test_another_method_runs_in_the_background_and_joins_the_table(study_page):
     page.get_by_role("button", name="Run the chosen methods").click()
     expect(page.get_by_test_id("stTable")).to_contain_text("DeepSurv")
     expect(page.get_by_test_id("stTable")).not_to_contain_text("DeepHit")
+
+    go_to(page, "Predictors")
+    open_tab(page, "Does it add anything?")
+    expect(page.get_by_role("button", name="Find out")).to_be_disabled()
+    page.get_by_role("combobox", name="Reference").fill("marker")
+    page.get_by_role("option", name="marker").click()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Find out").click()
+    expect(page.get_by_text('to "marker" improves the ranking of patients')).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    page.get_by_role("button", name="Remove from the study").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(0)

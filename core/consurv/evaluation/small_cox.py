@@ -43,8 +43,12 @@ def fit_small_cox(
     x: np.ndarray,
     strata: np.ndarray | None = None,
     group: np.ndarray | None = None,
+    enlarged: bool = True,
 ) -> SmallCox | None:
-    """Fit by Newton's method. None where x is constant or collinear, or separates the outcomes."""
+    """Fit by Newton's method. None where x is constant or collinear, or separates the outcomes.
+
+    With `group` the errors are robust, and `enlarged` for few groups unless they must equal R's.
+    """
     centre, rows = x.mean(axis=0), np.arange(len(outcome))
     weight = fit_censoring(outcome).weight(outcome.time) if outcome.competing.any() else None
     parts = [
@@ -68,7 +72,7 @@ def fit_small_cox(
         covariance = np.linalg.inv(information)
         step = covariance @ score
         if np.abs(step).max() < 1e-7 * (1 + np.abs(coefficients).max()):
-            return _fitted(parts, centre, coefficients, covariance, group)
+            return _fitted(parts, centre, coefficients, covariance, group, enlarged)
     return None
 
 
@@ -157,6 +161,7 @@ def _fitted(
     coefficients: np.ndarray,
     inverse_information: np.ndarray,
     group: np.ndarray | None,
+    enlarged: bool,
 ) -> SmallCox:
     """With the model's own errors, or robust ones where patients belong together."""
     sums = [part.risk_sets(coefficients)[1:] for part in parts]
@@ -171,6 +176,6 @@ def _fitted(
         influence = np.zeros((len(group), len(covariance)))
         for part in parts:
             influence[part.rows] = part.influence(coefficients).T @ covariance
-        independent = by_group(influence, group)
+        independent = by_group(influence, group, enlarged)
         covariance = independent.T @ independent
     return SmallCox(centre, coefficients, baseline, covariance, centre + mean)

@@ -101,7 +101,7 @@ def decision_curves_figure(models: Mapping[str, DecisionCurve | None], when: str
     figure = theme.new_figure(
         480,
         xaxis={
-            "title": {"text": f"Threshold: risk by {plot_label(when)} at which to treat"},
+            "title": {"text": f"Threshold risk by {plot_label(when)}"},
             "range": [0, min(1.0, 1.1 * useful + 0.02)],
             "tickformat": ".0%",
         },
@@ -124,8 +124,12 @@ def decision_curves_figure(models: Mapping[str, DecisionCurve | None], when: str
 
 
 def group_figure(groups: Mapping[str, HorizonScores]) -> go.Figure:
-    """A forest plot with a row a group, and a panel each for O/E, slope and C."""
-    labels = [plot_label(label if len(label) <= 36 else f"{label[:35]}…") for label in groups]
+    return forest_figure([(label, scores.measures) for label, scores in groups.items()])
+
+
+def forest_figure(groups: Sequence[tuple[str, Mapping[str, Estimate]]]) -> go.Figure:
+    """A row for each label and its measures, and a panel each for O/E, slope and C."""
+    labels = [plot_label(label if len(label) <= 36 else f"{label[:35]}…") for label, _ in groups]
     rows = {"tickvals": list(range(len(groups))), "ticktext": labels, "ticks": ""}
     figure = theme.new_figure(
         110 + 34 * len(groups),
@@ -150,7 +154,7 @@ def group_figure(groups: Mapping[str, HorizonScores]) -> go.Figure:
             line=REFERENCE,
             hoverinfo="skip",
         )
-        estimates = [scores.measures[key] for scores in groups.values()]
+        estimates = [measures[key] for _, measures in groups]
         figure.add_scatter(
             x=[estimate.value for estimate in estimates],
             y=rows["tickvals"],

@@ -38,8 +38,6 @@ def command(
     from consurv.present.methods import comparison_json, method_table, table_note
     from consurv.study import run
     from consurv.study.checks import check_trainable
-    from consurv.study.cross_validation import CrossValidation
-    from consurv.study.plausibility import too_good
     from consurv.study.progress import listener
     from consurv.words import duration
 
@@ -47,9 +45,10 @@ def command(
     check_trainable(cohort, settings)
     click.echo(read_back(cohort), err=True)
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
-    results, failures, comparison = run.compare_all(cohort, settings, names, listener(True))
-    folds = CrossValidation.deal(cohort, settings, comparison.horizon)
-    notices = [one.text for one in (*too_good(folds, results, comparison), *cohort.notices)]
+    results, failures, comparison, *findings = run.compare_all(
+        cohort, settings, names, listener(True)
+    )
+    notices = [one.text for one in (*sum(findings, ()), *cohort.notices)]
     if as_json:
         summary = comparison_json(comparison, results) | {"failures": failures, "caveats": notices}
         click.echo(json.dumps(summary, indent=2))

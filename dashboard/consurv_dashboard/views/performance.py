@@ -14,7 +14,6 @@ from consurv.study import performance
 from consurv.study.records import Study
 from consurv.words import duration
 from consurv_dashboard.views.parts import measures
-from consurv_dashboard.views.parts.importance import show_importance
 from consurv_dashboard.views.parts.method_comparison import show_comparison
 from consurv_dashboard.widgets import kept, show_error, show_notices
 from consurv_dashboard.workspace import session
@@ -92,7 +91,6 @@ SECTIONS = {
     "Against other methods": show_comparison,
     "At a horizon": show_at_horizon,
     "By subgroup": show_by_subgroup,
-    "What matters": show_importance,
 }
 
 st.title("Performance")

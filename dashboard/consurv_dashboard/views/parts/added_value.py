@@ -12,7 +12,7 @@ from consurv.present.escaping import markdown
 from consurv.present.scores import DECISION_HELP
 from consurv.study.records import Study
 from consurv.words import duration
-from consurv_dashboard.views.parts.measures import show_wrapped
+from consurv_dashboard.views.parts.measures import plot_columns, show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
@@ -74,7 +74,7 @@ def _show_answer(study: Study, answer: AddedValue) -> None:
     show_wrapped(present.added_value_table(answer), name)
     st.caption(markdown(f"{present.HOW_IT_IS_DONE} {present.columns_text(answer)}"))
     when = duration(study.horizon, study.cohort.reading.endpoint.unit)
-    for column, gain in zip(st.columns(len(answer.gains), gap="large"), answer.gains, strict=True):
+    for column, gain in zip(plot_columns(name), answer.gains, strict=True):
         with column:
             st.markdown(f"**Would it help to decide?** ({gain.method})")
             show_figure(added_value_figure(gain, when), f"{name} {gain.method}")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from consurv.evaluation.measures import HORIZON, HORIZON_MEASURES
 from consurv.evaluation.scores import HorizonScores
@@ -15,10 +16,20 @@ from consurv.present.escaping import markdown
 from consurv.study.performance import misjudged
 from consurv_dashboard.widgets import download_table, kept, show_figure, show_notices
 
+_STACKING = """<style>
+[class*="st-key-plots-"] [data-testid="stColumn"] {min-width: min(22rem, 100%)}
+</style>"""
+
+
+def plot_columns(name: str) -> list[DeltaGenerator]:
+    """Two columns that stack in a narrow window, where their plots would be squeezed."""
+    st.html(_STACKING)
+    return list(st.container(key=f"plots-{name}").columns(2, gap="large"))
+
 
 def show_wrapped(frame: pd.DataFrame, name: str, download: pd.DataFrame | None = None) -> None:
     """A short table of text whose cells wrap, where `show_table` would cut them off."""
-    st.table(frame.map(markdown).rename(columns=markdown), border="horizontal", hide_index=True)
+    _show(_escaped(frame))
     download_table(frame if download is None else download, name)
 
 
@@ -35,13 +46,12 @@ def ask_horizon(value: float | None, unit: str | None, key: str, whose: str) -> 
 
 
 def show_measures(columns: Mapping[str, HorizonScores], name: str, when: str = HORIZON) -> None:
-    table = score_tables.measure_table(columns)
-    table = table.map(lambda cell: score_tables.unbroken(markdown(cell))).rename(columns=markdown)
+    table = _escaped(score_tables.measure_table(columns))
     table["Measure"] = [
         f"**{measure.plain}** ({measure.name})  \n:small[:gray[{measure.how_to_read}]]"
         for measure in (one.by(markdown(when)) for one in HORIZON_MEASURES.values())
     ]
-    st.table(table, border="horizontal", hide_index=True)
+    _show(table)
     if note := score_tables.competing_note(list(columns.values())[-1], when):
         st.caption(markdown(note))
     download_table(score_tables.measure_numbers(columns), name)
@@ -50,7 +60,7 @@ def show_measures(columns: Mapping[str, HorizonScores], name: str, when: str = H
 def show_plots(models: Mapping[str, HorizonScores], when: str, name: str) -> None:
     """Calibration and the decision curve. The first model has the band and the histogram."""
     first = next(iter(models.values()))
-    left, right = st.columns(2, gap="large")
+    left, right = plot_columns(name)
     with left:
         st.markdown("**Are the risks right?** (calibration curve)")
         if first.calibration:
@@ -72,8 +82,17 @@ def show_groups(groups: Mapping[str, HorizonScores], name: str, model: str = MAI
     if wrong := misjudged(groups):
         show_notices([Notice("misjudged group", score_tables.misjudged_text(wrong, model))])
     show_figure(group_figure(groups), name)
-    show_wrapped(
-        score_tables.group_table(groups), name, score_tables.measure_numbers(groups, "group")
-    )
+    table, measured = score_tables.group_table(groups), list(score_tables.GROUP_MEASURES.values())
+    _show(_escaped(table.drop(columns=measured)))
+    _show(_escaped(table[["Group", *measured]]))
+    download_table(score_tables.measure_numbers(groups, "group"), name)
     if reasons := score_tables.group_reasons(groups):
         st.caption(markdown(reasons))
+
+
+def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.map(lambda cell: score_tables.unbroken(markdown(cell))).rename(columns=markdown)
+
+
+def _show(table: pd.DataFrame) -> None:
+    st.table(table, border="horizontal", hide_index=True)

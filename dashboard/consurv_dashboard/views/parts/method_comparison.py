@@ -10,14 +10,14 @@ from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown
 from consurv.present.methods import method_table, table_note
 from consurv.study.records import Study
-from consurv_dashboard.views.parts.measures import show_wrapped
+from consurv_dashboard.views.parts.measures import plot_columns, show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.widgets import kept, show_error, show_figure
 from consurv_dashboard.workspace import session
 
 
 def show_comparison(study: Study) -> None:
-    comparison = study.comparison
+    comparison, endpoint = study.comparison, study.cohort.reading.endpoint
     show_wrapped(method_table(comparison, study.methods), "methods")
     if note := table_note(comparison, study.cohort.outcome.causes > 1):
         st.caption(note)
@@ -27,7 +27,7 @@ def show_comparison(study: Study) -> None:
         st.markdown("\n".join(lines))
     _offer_methods(study)
 
-    left, right = st.columns(2, gap="large")
+    left, right = plot_columns("methods")
     with left:
         st.markdown("**Ranking against calibration**")
         show_figure(trade_off_figure(comparison), "ranking against calibration")
@@ -37,7 +37,7 @@ def show_comparison(study: Study) -> None:
         )
     with right:
         st.markdown("**Prediction error over time** (Brier score)")
-        axis = time_axis(study.cohort.reading.endpoint.unit, study.horizon)
+        axis = time_axis(endpoint.unit, study.horizon, endpoint.entry is not None)
         show_figure(brier_figure(comparison, axis), "brier score over time")
         st.caption("Lower is better. A useful model stays below the line for no predictors.")
     _show_histogram(study)
