@@ -96,7 +96,7 @@ def _fit(
     """Coefficients and their errors; None where the likelihood has no maximum."""
     spread = x.std(axis=0, ddof=1)
     standard = (x - x.mean(axis=0)) / spread
-    if (own := fit_small_cox(outcome, standard, group=group)) is None:
+    if (own := fit_small_cox(outcome, standard, group=group, enlarged=False)) is None:
         return None
     coefficients, errors = own.coefficients, np.sqrt(np.diag(own.covariance)[1:])
     if refined and len(x) <= MOST_REFINED:

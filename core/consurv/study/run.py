@@ -20,6 +20,7 @@ from consurv.evaluation.comparison import Comparison, compare
 from consurv.evaluation.scores import score
 from consurv.failures import describe
 from consurv.methods import COX_MODELS, MAIN
+from consurv.notices import Notice
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.cross_validation import CrossValidation, fit_estimator
 from consurv.study.model import MethodResult
@@ -110,8 +111,8 @@ def run_study(
 
 def compare_all(
     cohort: Cohort, settings: Settings, names: Sequence[str], on_progress: OnProgress
-) -> tuple[dict[str, MethodResult], dict[str, str], Comparison]:
-    """These methods on the folds that a study would have: results, failures and comparison."""
+) -> tuple[dict[str, MethodResult], dict[str, str], Comparison, tuple[Notice, ...]]:
+    """These methods on the folds that a study would have: results, failures, comparison, findings."""
     folds, reporter = prepare(cohort, settings), Reporter(on_progress)
     with repeating(folds) as finish_repeats:
         results, failures = run_methods(folds, names, reporter, 0, 0.9)
@@ -119,7 +120,7 @@ def compare_all(
         repeats = finish_repeats()
     held_out = folds.held_out_by_method(results)
     comparison = compare(held_out, folds.horizon, settings.seed, repeats=repeats)
-    return results, failures, comparison
+    return results, failures, comparison, too_good(folds, results, comparison)
 
 
 def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:

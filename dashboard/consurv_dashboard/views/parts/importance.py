@@ -11,6 +11,7 @@ from consurv.present import importance as present
 from consurv.present.escaping import markdown
 from consurv.study.records import Study
 from consurv.words import duration
+from consurv_dashboard.views.parts.measures import plot_columns
 from consurv_dashboard.views.parts.reference import reference
 from consurv_dashboard.widgets import download_table, kept, show_figure
 
@@ -25,7 +26,7 @@ def show_importance(study: Study, ratios: Callable[[], HazardRatios | None]) -> 
     names = list(dict.fromkeys([*ranked, *study.cohort.predictors.columns[:MOST_OFFERED]]))
     name = st.selectbox("Predictor", names, width=360, **kept("effect", names[0], among=names))
     curve, unit = effect(study.id, name, study), study.cohort.reading.endpoint.unit
-    left, right = st.columns(2, gap="large")
+    left, right = plot_columns("effect")
     with left:
         st.markdown("**How risk changes with it**")
         show_figure(
