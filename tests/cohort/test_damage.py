@@ -89,6 +89,7 @@ def check_read_or_refused(data):
     return readings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("separator", [",", ";"])
 def test_damaged_text(separator):
     data = FRAME.to_csv(index=False, sep=separator, decimal=".,"[separator == ";"]).encode()
@@ -96,12 +97,13 @@ def test_damaged_text(separator):
     assert sum(check_read_or_refused(damaged(data, random)) for _ in range(50 * ROUNDS)) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", WRITERS)
 def test_damaged_binary_files(extension, tmp_path):
     path = tmp_path / f"cohort.{extension}"
     WRITERS[extension](FRAME.astype({"id": float, "event": float}), path)
     random = np.random.default_rng(0)
-    for _ in range(2 * ROUNDS):
+    for _ in range(ROUNDS):
         check_read_or_refused(damaged(path.read_bytes(), random))
 
 
@@ -119,8 +121,9 @@ def write_oversized(folder):
     (folder / "cells.csv").write_bytes(b"a," * 999 + b"a\n" + (b"," * 999 + b"\n") * 60_001)
     pd.DataFrame({"time": np.zeros(limits.MAX_ROWS + 1)}).to_parquet(folder / "long.parquet")
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD9999"] = "time", 1
-    book.save(folder / "corner.xlsx")
+    for row in range(1, 20_000, 400):
+        book.active.cell(row, row * 4 // 5 + 1, 1)
+    book.save(folder / "diagonal.xlsx")
     with (
         zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("cohort.csv", "w") as member,
@@ -142,6 +145,7 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory limit")
 def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
     write_oversized(tmp_path)

@@ -8,6 +8,7 @@ import pytest
 import rdata
 import xlwt
 
+from consurv.cohort import table as tables
 from consurv.cohort.build import build_cohort
 from consurv.cohort.formats.binary import format_of, read_format
 from consurv.cohort.records import Choices
@@ -41,16 +42,26 @@ WRITERS = {
 }
 
 
+@pytest.fixture
+def in_this_process(monkeypatch):
+    monkeypatch.setattr(tables, "read_isolated", read_format)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", WRITERS)
-def test_each_format_reads_like_csv_and_says_when_it_is_damaged(extension, tmp_path):
+def test_each_format_reads_like_csv_and_says_when_it_is_damaged(extension, tmp_path, monkeypatch):
     path = tmp_path / f"cohort.{extension}"
     WRITERS[extension](FRAME, path)
     data = path.read_bytes()
-    pd.testing.assert_frame_equal(read_table(data, "misnamed.csv").frame, table_of(FRAME).frame)
+    with monkeypatch.context() as patch:
+        patch.setattr(tables, "read_isolated", read_format)
+        table = read_table(data, "misnamed.csv")
+    pd.testing.assert_frame_equal(table.frame, table_of(FRAME).frame)
     with pytest.raises(InputError, match="damaged"):
         read_table(data[:300])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
 def test_labels_outrank_codes_and_either_names_the_event(write, tmp_path):
     frame = FRAME.assign(age=FRAME["age"].mask(FRAME.index == 0, 999))
@@ -63,6 +74,7 @@ def test_labels_outrank_codes_and_either_names_the_event(write, tmp_path):
     assert cohort.predictors["age"].isna().sum() == 1
 
 
+@pytest.mark.slow
 def test_sheets_and_date_cells():
     book = io.BytesIO()
     dates = pd.DataFrame({"from": datetime.date(2020, 2, 1), "to": [datetime.date(2020, 3, 1)]})
@@ -75,7 +87,7 @@ def test_sheets_and_date_cells():
     assert list(build_cohort(table, Choices(start="from", end="to")).outcome.time) == [29]
 
 
-def test_a_workbook_s_text_numbers_and_far_formatting():
+def test_a_workbook_s_text_numbers_and_far_formatting(in_this_process):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in [("true", "typed"), (1.234, "1,5"), (950, "2,25")]:
         book.active.append(row)

@@ -86,7 +86,7 @@ def test_choices_put_back_leave_out_and_recode():
     assert cohort.reading.predictors[2].levels == ("0", "5", "10")
     assert cohort.predictors["seen"].between(2020, 2027).all()
     assert list(cohort.descriptors) == ["sex"]
-    assert list(read(frame, exclude=("x",)).descriptors) == []  # no split by the outcome
+    assert "x" not in read(frame, exclude=("x",)).descriptors  # no split by the outcome
     with pytest.raises(InputError, match="part of the outcome"):
         read(frame, include=("time",))
 

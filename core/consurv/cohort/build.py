@@ -1,5 +1,7 @@
 """From a table and the user's choices to a cohort."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from consurv.cohort.endpoint.patients import Patients, as_cohort, select_patients
@@ -24,7 +26,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     choices, frame = patients.choices, patients.frame
     typed, reasons = _screened(patients)
 
-    wanted = dict.fromkeys([*choices.include, *getattr(choices, "only", ())])
+    wanted = dict.fromkeys([*choices.include, *choices.only])
     notes, leaking = [], []
     for name in wanted:
         if name in choices.exclude:
@@ -40,19 +42,11 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
             typed[name] = date_as_predictor(frame[name], table, choices.date_order)
 
     notes += _repeats_note(patients, reasons)
-    unwanted = (
-        [name for name in typed if name not in wanted]
-        if getattr(choices, "only", ())
-        else choices.exclude
-    )
-    unwanted = [
-        name
-        for name in unwanted
-        if name != getattr(choices, "entry", None) or name in choices.exclude
-    ]
+    unwanted = [name for name in typed if name not in wanted] if choices.only else choices.exclude
+    unwanted = [name for name in unwanted if name != choices.entry or name in choices.exclude]
     by_choice = dict.fromkeys(unwanted, screen.BY_CHOICE)
-    if getattr(choices, "group", None) and getattr(choices, "group", None) not in wanted:
-        by_choice[getattr(choices, "group", None)] = screen.GROUP
+    if choices.group and choices.group not in wanted:
+        by_choice[choices.group] = screen.GROUP
     described = [name for name in by_choice if name not in reasons]
     reasons = by_choice | reasons
 
@@ -60,11 +54,14 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     typing = [note for name in kept for note in typed[name].notes]
     if len(typing) > _MOST_NOTES:
         typing[_MOST_NOTES:] = [f"So too for {len(typing) - _MOST_NOTES:,} more columns."]
+    descriptors = {name: typed[name].values for name in described} | _dates(patients, reasons)
+    if choices.group in typed and choices.group in reasons:
+        descriptors[choices.group] = typed[choices.group].values
     return as_cohort(
         patients,
         predictors=tuple(record_of(name, typed[name]) for name in kept),
-        values=_frame_of(typed, kept, frame.index),
-        descriptors=_frame_of(typed, described, frame.index),
+        values=_frame_of({name: typed[name].values for name in kept}, frame.index),
+        descriptors=_frame_of(descriptors, frame.index),
         excluded={name: reasons[name] for name in frame if name in reasons},
         notes=notes + typing,
         leaking=tuple(leaking),
@@ -74,16 +71,14 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
 def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
     """Every column typed as a predictor, and the reasons against those that should not be one."""
     table, choices = patients.table, patients.choices
-    categories, keep_codes = set(choices.categories), set(getattr(choices, "keep_codes", ()))
+    categories, keep_codes = set(choices.categories), set(choices.keep_codes)
     reasons = screen.by_role(patients)
     typed = {}
     for name, column in patients.frame.items():
-        if name == getattr(choices, "entry", None) and getattr(patients, "entry", None) is not None:
-            typed[name] = Typed(
-                pd.Series(getattr(patients, "entry", None), column.index, name=name)
-            )
+        if name == choices.entry and patients.entry is not None:
+            typed[name] = Typed(pd.Series(patients.entry, column.index, name=name))
             reasons.pop(name, None)
-            if getattr(patients, "entry", None).min() == getattr(patients, "entry", None).max():
+            if patients.entry.min() == patients.entry.max():
                 reasons[name] = screen.CONSTANT
         elif screen.can_put_back(reasons.get(name, "")):
             declared = table.missing_codes.get(name, ())
@@ -91,14 +86,10 @@ def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
             reason = screen.by_content(typed[name].values, table.frame[name])
             if reason and (name not in reasons or reason == screen.EMPTY):
                 reasons[name] = reason
-    tested = [
-        name for name in typed if name not in reasons and name != getattr(choices, "entry", None)
-    ]
+    tested = [name for name in typed if name not in reasons and name != choices.entry]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
     coded = {name for name, one in typed.items() if one.codes}
-    return typed, reasons | find_leaks(
-        columns, tested, patients.outcome, getattr(patients, "entry", None), coded
-    )
+    return typed, reasons | find_leaks(columns, tested, patients.outcome, patients.entry, coded)
 
 
 def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
@@ -106,13 +97,26 @@ def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
         return []
     for name, reason in reasons.items():
         repeats = reason == screen.IDENTIFIER and patients.frame[name].dropna().duplicated().any()
-        if repeats and name != getattr(patients.choices, "group", None):
+        if repeats and name != patients.choices.group:
             return [
                 f"Values of {quoted(name)} repeat. If it identifies patients, choose it as the "
-                "identifier, so that nobody counts twice."
+                "identifier, so that nobody counts twice; "
+                "if families or the like, as the group."
             ]
     return []
 
 
-def _frame_of(typed: dict[str, Typed], names: list[str], index: pd.Index) -> pd.DataFrame:
-    return pd.DataFrame({name: typed[name].values.values for name in names}, index)
+def _dates(patients: Patients, reasons: dict[str, str]) -> dict[str, pd.Series]:
+    """Dates as calendar years, to the month, so that a study can be split by period."""
+    found, choices = {}, patients.choices
+    for name, reason in reasons.items():
+        if reason == screen.DATE or name == choices.start:
+            with suppress(InputError):
+                typed = date_as_predictor(patients.frame[name], patients.table, choices.date_order)
+                if typed.is_date:
+                    found[name] = typed.values * 12 // 1 / 12
+    return found
+
+
+def _frame_of(columns: dict[str, pd.Series], index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame({name: column.values for name, column in columns.items()}, index)

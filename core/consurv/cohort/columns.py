@@ -7,11 +7,14 @@ prediction, and would flatter a prediction that used it.
 import pandas as pd
 
 from consurv.cohort.records import Cohort
+from consurv.cohort.screening.screen import BY_CHOICE, GROUP
 
 
 def column_names(cohort: Cohort) -> list[str]:
     """The predictors, then the columns that only describe."""
-    return [*cohort.predictors.columns, *cohort.descriptors.columns]
+    reasons = cohort.reading.excluded
+    described = [name for name in cohort.descriptors if reasons.get(name) in (BY_CHOICE, GROUP)]
+    return [*cohort.predictors.columns, *described]
 
 
 def split_names(cohort: Cohort) -> list[str]:

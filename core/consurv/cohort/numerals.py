@@ -24,7 +24,9 @@ UNKNOWN = frozenset(
 
 _SPACES = "[ \u00a0\u202f\u2009'’]"
 _BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\+$")
-_NINES = re.compile(r"9+(\.9+)?")
+_NINES = frozenset(
+    float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(4)
+)
 # "513 days", "3 days 06:00:00" as pandas writes it, and "30:00:00".
 _DURATION = re.compile(
     r"(?:(?P<count>-?[\d.]+) ?(?P<unit>hour|day|week|month|year)s?,? ?)?"
@@ -97,7 +99,7 @@ def durations(column: pd.Series) -> tuple[np.ndarray, str] | None:
 
 
 def is_nines(value: float) -> bool:
-    return bool(_NINES.fullmatch(f"{value:.7g}" if value < 1e6 else f"{value:.15g}"))
+    return round(float(value), 4) in _NINES  # Stata keeps 99.9 as 99.900002
 
 
 def is_code(value: float) -> bool:

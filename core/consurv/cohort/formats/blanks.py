@@ -13,8 +13,10 @@ from consurv.cohort.numerals import is_code, is_text, recoded
 _FILLER = r" ?(?:_*|0+|99+|\?+|x+|#+|\*+|dd|mm|yy(?:yy)?) ?"
 _DATE_MASK = re.compile(rf"{_FILLER}([-/.]){_FILLER}\1{_FILLER}(?:[ T][0:.]+)?|0{{8}}|9{{8}}", re.I)
 _SAYS_MISSING = re.compile(
-    r"missing|unknown|refused|don.?t know|no (answer|data|response)|\bn/?a\b|\bnot (measured|assessed"
-    r"|tested|recorded|reported|done|available|applicable|asked|collected|evaluated|examined|known)",
+    r"missing|unknown|refused|don.?t know|no (answer|data|response)|\bn/?a\b"
+    r"|\bnot (measured|assessed"
+    r"|tested|recorded|reported|done|available|applicable|asked|collected|evaluated|examined"
+    r"|known)",
     re.IGNORECASE,
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))

@@ -48,7 +48,7 @@ def _parse(data: bytes) -> "RObject":
     class PastModels(ParserXDR):
         """Steps over four kinds of object, found in fitted models, that rdata does not know."""
 
-        def parse_R_object(  # noqa: N802
+        def parse_R_object(
             self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None
         ) -> parser.RObject:
             if info_int is None or parser.RObjectType(info_int) not in BYTECODE_SPECIAL_SET:

@@ -36,7 +36,7 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
     every.sort(key=lambda one: one.visible != SheetVisibleEnum.Visible)
     sheets = [one.name for one in every]
     name = sheets[0] if sheet is None else chosen_sheet(sheets, sheet)
-    cells = workbook.get_sheet_by_name(name)
+    cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
     limits.check_shape(cells.height - 1, cells.width)
     if (cells.height < 2 or cells.width < 2) and sheet is None and len(sheets) > 1:
         prompt = f"The first sheet, {quoted(name)}, holds no table. Which one does?"

@@ -11,7 +11,7 @@ _TAIL = 10  # the outermost values that show how quickly the others thin out
 
 def find_codes(values: np.ndarray) -> tuple[float, ...]:
     """Nines and negative whole numbers that a wide gap parts from the other values."""
-    if not any(is_code(end) for end in (np.fmin.reduce(values), np.fmax.reduce(values))):
+    if not any(is_code(float(end)) for end in (np.fmin.reduce(values), np.fmax.reduce(values))):
         return ()
     ordered = np.sort(values[~np.isnan(values)])
     distinct = np.unique(ordered).tolist()

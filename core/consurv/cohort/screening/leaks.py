@@ -46,7 +46,7 @@ def find_leaks(
     numbers: dict[str, pd.Series] = {}
     for block in blocks(columns, sample.rows):
         values, numeric, measured = block.values, block.numeric, block.measured
-        clocked = time_leaks.on_the_clock(values, sample)
+        clocked = time_leaks.on_the_clock(block, sample)
         found = {
             ABSENCE: status_leaks.absence_tells(np.isnan(values), sample),
             TIME: numeric & time_leaks.follows_time(values, sample),
@@ -70,13 +70,10 @@ def find_leaks(
         for i in np.flatnonzero(measured & tied):
             if found[OTHER_TIME][i] or time_leaks.beyond_chance(clocked[i], sample):
                 ties[block.names[i]] = clocked[i].copy()
+        for name, who in time_leaks.during_follow_up(block, clocked, coded, sample).items():
+            reasons.setdefault(name, DURING)
+            happened.append(who)
         scale = numeric & (block.distinct >= _FEWEST_VALUES_IN_A_PAIR)
-        for i in np.flatnonzero(scale & time_leaks.may_lie_in_follow_up(clocked, sample)):
-            name = block.names[i]
-            who = time_leaks.lies_in_follow_up(name, clocked[i], name in coded, sample)
-            if who is not None:
-                reasons.setdefault(name, DURING)
-                happened.append(who)
         numbers |= {block.names[i]: columns[block.names[i]] for i in np.flatnonzero(scale)}
 
     for end, other, is_start in find_pairs(numbers, sample):
@@ -97,7 +94,7 @@ def _levels_tell(codes: np.ndarray, has: np.ndarray, sample: Sample) -> str | No
             return STATUS
         if status_leaks.levels_tell_time(codes[event], time[event], surprise):
             return TIME
-    early = status_leaks.level_of_early_events(codes, ~sample.outcome.censored[has], surprise)
+    early = status_leaks.level_of_early_events(codes, time, ~sample.outcome.censored[has], surprise)
     return EARLY_LEVEL if early else None
 
 

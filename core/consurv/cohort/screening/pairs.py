@@ -79,9 +79,10 @@ def _explained(first: np.ndarray, second: np.ndarray, between: np.ndarray) -> np
 def _promising(values: np.ndarray, time: np.ndarray) -> list[tuple[int, int, float]]:
     """Pairs that explain far more of the time than either does, and the second's weight in them."""
     ordered, filled = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
-    low, high = (
-        np.take_along_axis(ordered, at, 1) for at in (filled // 40, filled - 1 - filled // 40)
-    )
+    ranks = (np.array([0.025, 0.25, 0.75, 0.975]) * filled).astype(int)
+    low, lower, upper, high = np.take_along_axis(ordered, ranks, 1).T[:, :, None]
+    reach = np.where(upper > lower, 2.5 * (upper - lower), np.inf)
+    low, high = np.maximum(low, lower - reach), np.minimum(high, upper + reach)
     has = (
         (values >= low) & (values <= high) & (time <= np.quantile(time, 0.99))
     )  # no slips of the pen

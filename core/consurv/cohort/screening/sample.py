@@ -50,6 +50,7 @@ class Block:
     values: np.ndarray  # (columns, patients); NaN is a blank
     numeric: np.ndarray
     distinct: np.ndarray  # how many values each has
+    step: np.ndarray  # what each was rounded to
 
     @property
     def measured(self) -> np.ndarray:
@@ -75,8 +76,9 @@ def blocks(columns: dict[str, pd.Series], rows: np.ndarray) -> Iterator[Block]:
             else:
                 codes = columns[name].array.codes[rows]
                 values[i] = np.where(codes < 0, np.nan, codes)
-        distinct = 1 + (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1)
-        yield Block(names, values, numeric, distinct)
+        gaps = np.diff(np.sort(values, axis=1), axis=1)
+        step = np.where(gaps > 1e-9, gaps, 1).min(axis=1, initial=1)
+        yield Block(names, values, numeric, 1 + (gaps > 0).sum(axis=1), step)
 
 
 def log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:

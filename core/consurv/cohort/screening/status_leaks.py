@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, gammaln, xlogy
 
 from consurv.cohort import names
-from consurv.cohort.endpoint.status import DEATH
+from consurv.cohort.labels import DEATH
 from consurv.cohort.screening.sample import Sample, correlation, log_choose
 
 
@@ -76,7 +76,9 @@ def levels_tell_time(codes: np.ndarray, time: np.ndarray, surprise: float) -> bo
     return bool(orders > surprise and (np.diff(time)[changes] > 0).all())
 
 
-def level_of_early_events(codes: np.ndarray, ended: np.ndarray, surprise: float) -> bool:
+def level_of_early_events(
+    codes: np.ndarray, time: np.ndarray, ended: np.ndarray, surprise: float
+) -> bool:
     """ "Died before the interview": a common level whose patients all have an event, and early.
 
     So might those of a very bad prognosis, but their events tail off among the other patients'.
@@ -87,20 +89,19 @@ def level_of_early_events(codes: np.ndarray, ended: np.ndarray, surprise: float)
         places = np.flatnonzero(codes == level)
         places = places[: math.ceil(0.97 * len(places))]  # a few slips are allowed for
         size, last, others = len(places), int(places[-1]), len(codes) - sizes[level]
-        passed = places - np.arange(size)  # other patients who had left by then
-        if log_choose(len(codes), size) - log_choose(last + 1, size) < surprise:
+        is_other = codes[: last + 1] != level
+        left = np.cumsum(is_other)
+        chance = log_choose(len(codes), size) - log_choose(last + 1, size)
+        if chance < surprise or left[-1] >= others / 2:
             continue
-        if (
-            ended[: last + 1].sum() - ended[places].sum() <= 0.02 * others
-            and passed[-1] < others / 2
-        ):
+        hazard = np.cumsum((is_other & ended[: last + 1]) / (others - left + 1))[places]
+        if hazard[-1] <= 0.02 and others >= 150:
             return True
-        if 0 < passed[-1] < 0.4 * others:
-            # How many would lie beyond the last, had the level just a higher rate than the others.
-            hazard = -np.log1p(-passed / others)
-            beyond = size * math.exp(-hazard[-1] / hazard.mean())
-            if beyond >= 4 + 0.08 * size:
-                return True
+        # How many would lie beyond the last if their rate were steady, or a multiple of the others'.
+        scales = [time[places], hazard] if hazard[-1] else [time[places]]
+        beyond = min(size * math.exp(-one[-1] / max(one.mean(), 1e-300)) for one in scales)
+        if beyond >= 0.06 * size + (3 if hazard[-1] else 0) and len(np.unique(time[places])) > 5:
+            return True
     return False
 
 

@@ -1,17 +1,18 @@
 """Columns that are the time again, or the time of something else that happened in follow-up."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 from scipy.special import gammaln, xlogy
 
 from consurv.cohort import names
-from consurv.cohort.screening.sample import UNIT_RATIOS, Sample, correlation, rounding
+from consurv.cohort.screening.sample import UNIT_RATIOS, Block, Sample, correlation, rounding
 
 _TIME_TO = re.compile(r"(^|_)(time|hours|days|weeks|months|years)_?(to|until|till)(_|$)")
 _FEWEST = 10
-_LOOKED_AT_FIRST = 300
+_LOOKED_AT_FIRST = 60
 
 
 def follows_time(values: np.ndarray, sample: Sample) -> np.ndarray:
@@ -28,14 +29,29 @@ def follows_time(values: np.ndarray, sample: Sample) -> np.ndarray:
     return follows
 
 
-def on_the_clock(values: np.ndarray, sample: Sample) -> np.ndarray:
-    """With delayed entry, a column that never lies before it is counted from the entry too."""
-    if sample.entry is None:
-        return values
-    since = values - sample.entry
-    since = np.where(np.abs(since - sample.time) < 1e-6, sample.time, since)
-    later = (since < 0).sum(axis=1) <= 0.02 * (since > 0).sum(axis=1)
-    return np.where(later[:, None], since, values)
+def on_the_clock(block: Block, sample: Sample) -> np.ndarray:
+    """The block's values, with those of other endpoints in the time's unit and from its start."""
+    values, time = block.values, sample.time
+    if sample.entry is not None:  # a column that never lies before the entry is counted from it
+        since = values - sample.entry
+        since = np.where(np.abs(since - time) < 1e-6, time, since)
+        later = (since < 0).sum(axis=1) <= 0.02 * (since > 0).sum(axis=1)
+        values = np.where(later[:, None], since, values)
+    every = max(1, len(time) // _LOOKED_AT_FIRST)
+    first, shuffled = values[:, ::every], np.random.default_rng(0).permutation(time)
+    for ratio in UNIT_RATIOS[1:]:
+        allowed = 0.51 * ratio * block.step
+        seen = (
+            np.abs(first * ratio - time[::every]) <= allowed[:, None] + 0.002 * time[::every]
+        ).mean(axis=1)
+        for i in np.flatnonzero(block.measured & (seen > 0.15)):
+            own = values[i] * ratio
+            same, chance = (np.abs(own - t) <= allowed[i] + 0.002 * t for t in (time, shuffled))
+            count, expected = same.sum(), chance.sum() + 1
+            if count > 5 * expected and _poisson_surprise(count, expected) > sample.surprise:
+                values = values.copy()
+                values[i] = np.where(same, time, own)
+    return values
 
 
 def equals_time(values: np.ndarray, sample: Sample) -> np.ndarray:
@@ -63,48 +79,43 @@ def _poisson_surprise(count: float, expected: float) -> float:
     return float(xlogy(count, count / max(expected, 1e-9)) - count + expected)
 
 
-def may_lie_in_follow_up(values: np.ndarray, sample: Sample) -> np.ndarray:
-    """A quick first look: in some unit, hardly a value lies beyond its patient's time."""
-    every = max(1, values.shape[1] // _LOOKED_AT_FIRST)
-    part, time = values[:, ::every], sample.time[::every]
-    highest = np.fmax.reduce(part, axis=1, keepdims=True)
-    real = (part > 0) & (part < highest)  # the highest may stand for "never"
-    may = np.zeros(len(values), bool)
-    rows = np.flatnonzero((part < -1).sum(axis=1) <= 0.02 * len(time))
-    part, real, highest = part[rows], real[rows], highest[rows]
-    few = 0.2 * real.sum(axis=1)
-    for ratio in UNIT_RATIOS:
-        fits = ((part * ratio > time) & real).sum(axis=1) <= few
-        may[rows] |= fits & (np.where(real, part, 0).max(axis=1) * ratio > sample.time[2:3].sum())
-    return may
+def _passing_by_chance(lengths: np.ndarray, time: np.ndarray) -> float:
+    return float(np.searchsorted(time, lengths).sum() / len(time))
 
 
-def lies_in_follow_up(
-    name: str, values: np.ndarray, coded: bool, sample: Sample
-) -> np.ndarray | None:
-    """Who had the other event, if `values` are the times of one. `coded`: some code was blanked.
+def during_follow_up(
+    block: Block, values: np.ndarray, coded: Collection[str], sample: Sample
+) -> dict[str, np.ndarray]:
+    """The columns that time another event, each with who had it. `values` are on the clock.
 
-    Such a time never passes the patient's own. An interval that ended before baseline does, as
-    often as chance has it, and so does a mere predictor, if less often.
+    Such a time comes close to the patient's own and never passes it. An interval that ended before
+    baseline passes it as often as chance has it, and so does a mere predictor, if less often.
     """
-    highest = np.fmax.reduce(values)
-    never = (values == highest) & ((values == highest).mean() >= 0.1)
+    time, highest = sample.time, np.fmax.reduce(values, axis=1, keepdims=True)
+    never = (values == highest) & ((values == highest).mean(axis=1, keepdims=True) >= 0.1)
     happened = (values > 0) & ~never
-    own, time = values[happened], sample.time[happened]
-    if len(own) < _FEWEST:
-        return None
-    own = own - rounding(own) / 2
+    lengths = np.where(happened, values - block.step[:, None] / 2, 0)
+    fit = block.numeric & (block.distinct > 3) & (happened.sum(axis=1) >= _FEWEST)
+    fit &= (values < -1).mean(axis=1) <= 0.02
     # A number for "never", or a name such as "days_to_rejection", says already that it is a time.
-    marked = never.any() and highest > max(sample.time[-1], 5 * own.max())
-    hinted = bool(_TIME_TO.search(names.key(name))) or (coded and happened.mean() < 0.7)
+    marked = never.any(axis=1) & (highest[:, 0] > np.maximum(time[-1], 5 * lengths.max(axis=1)))
+    hinted = np.array([bool(_TIME_TO.search(names.key(name))) for name in block.names])
+    rare = happened.mean(axis=1) < 0.7
+    hinted |= rare & np.array([name in coded for name in block.names])
+    found = np.zeros(len(values), bool)
+    for i in np.flatnonzero(fit & (marked | hinted) & (lengths <= time).all(axis=1)):
+        found[i] = _passing_by_chance(lengths[i], time) >= (1.5 if marked[i] else 4)
+    # The shortest times are mostly rounding, which makes an edge of its own.
+    shortest = 2 * rounding(time)
+    shares = (lengths / np.maximum(time, 1e-9)).astype(np.float32)
     for ratio in UNIT_RATIOS:
-        beyond = int((own * ratio > time).sum())
-        expected = np.searchsorted(sample.time, own * ratio).sum() / len(sample.time)
-        if ratio == 1 and not beyond and expected >= (1.5 if marked else 4 if hinted else np.inf):
-            return happened
-        close = int((2 * own * ratio > time).sum()) - beyond
-        abrupt = close >= 3 and beyond <= 0.05 * min(close, expected)
-        needed = sample.surprise - (8 if marked or hinted else 3 if ratio == 1 else 0)
-        if abrupt and min(_poisson_surprise(beyond, e) for e in (expected, 2 * close)) > needed:
-            return happened
-    return None
+        long = lengths > shortest / ratio
+        beyond = np.count_nonzero(long & (shares > 1 / ratio), axis=1)
+        close = np.count_nonzero(long & (shares > 0.5 / ratio), axis=1) - beyond
+        needed = sample.surprise - np.where(marked | hinted | rare, 5, 0) - 3 * (ratio == 1)
+        many = close >= np.clip(0.15 * happened.sum(axis=1), needed / 2, 50)
+        for i in np.flatnonzero(fit & many & (beyond <= 0.05 * close)):
+            expected = min(2 * close[i], _passing_by_chance(lengths[i, long[i]] * ratio, time))
+            few = beyond[i] <= 0.05 * expected
+            found[i] |= few and _poisson_surprise(beyond[i], expected) > needed[i]
+    return {block.names[i]: happened[i] for i in np.flatnonzero(found)}
