@@ -1,5 +1,5 @@
-# Writes the two example cohorts from R's survival package: Rscript assets/export_examples.R
-# Both get the same columns and coding, so that a model of one can be validated on the other.
+# Writes the example cohorts from R's survival package: Rscript assets/export_examples.R
+# The two breast cohorts get the same columns and coding, so that a model of one can be validated on the other.
 library(survival)
 
 example <- function(data, prefix, size, days, event) {
@@ -24,8 +24,19 @@ example <- function(data, prefix, size, days, event) {
 died_in_view <- with(rotterdam, death == 1 & dtime <= rtime)
 cohorts <- list(
   rotterdam = with(rotterdam, example(rotterdam, "R", as.integer(size), rtime, recur == 1 | died_in_view)),
-  gbsg = with(gbsg, example(gbsg, "G", 1 + (size > 20) + (size > 50), rfstime, status == 1))
+  gbsg = with(gbsg, example(gbsg, "G", 1 + (size > 20) + (size > 50), rfstime, status == 1)),
+  # Death competes with progression. A progression found at death counts as one.
+  mgus = with(mgus2, data.frame(
+    patient_id = sprintf("M%04d", id),
+    age = age,
+    sex = ifelse(sex == "F", "female", "male"),
+    haemoglobin = hgb,
+    creatinine = creat,
+    monoclonal_spike = mspike,
+    follow_up_months = ptime,
+    status = ifelse(pstat == 1, "progression", ifelse(death == 1, "died without progression", "censored"))
+  ))
 )
 for (name in names(cohorts)) {
-  write.csv(cohorts[[name]], file.path("assets", paste0(name, ".csv")), row.names = FALSE, quote = FALSE)
+  write.csv(cohorts[[name]], file.path("assets", paste0(name, ".csv")), row.names = FALSE, quote = FALSE, na = "")
 }

@@ -38,4 +38,16 @@ GBSG = Example(
     ASSETS / "gbsg.csv",
     _CHOICES,
 )
-EXAMPLES = (ROTTERDAM, GBSG)
+MGUS = Example(
+    "MGUS",
+    "1,384 patients with monoclonal gammopathy, in whom death competes with progression to cancer.",
+    ASSETS / "mgus.csv",
+    Choices(
+        time="follow_up_months",
+        event="status",
+        event_values=("progression",),
+        competing_values=("died without progression",),
+        id="patient_id",
+    ),
+)
+EXAMPLES = (ROTTERDAM, GBSG, MGUS)

@@ -7,21 +7,8 @@ from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Choices, FlowStep
 from consurv.errors import InputError
 from consurv.present.cohort import read_back
-from consurv.questions import Question
-from tests.cohort.samples import read, used
+from tests.cohort.samples import asked, asks, read, two_endpoints, used, with_status
 from tests.simulate import table_of
-
-
-def with_status(values, name="status"):
-    return pd.DataFrame({"time": 10.0 * np.arange(1, len(values) + 1), name: values})
-
-
-def asks(field, source, **choices):
-    with pytest.raises(Question) as question:
-        read(source, **choices)
-    assert question.value.field == field
-    assert question.value.option in question.value.for_terminal
-    return [(answer.value, answer.count) for answer in question.value.answers]
 
 
 @pytest.mark.parametrize(
@@ -228,3 +215,83 @@ def test_one_of_several_events_goes_by_its_own_label():
     assert outcome.event_name == "death from disease" and not outcome.all_cause_death
     outcome = read(with_status(["none", "Transplant", "Death"]), event_values=("Transplant",))
     assert outcome.reading.endpoint.event_name == "transplant"
+
+
+@pytest.mark.parametrize("name", ["dead", "recur", "DSS", "had_event", "died_5yr", "Death (1=yes)"])
+def test_zero_and_one_are_read_under_a_known_name(name):
+    assert list(read(with_status([0, 1, 1], name), event=name).outcome.cause) == [0, 1, 1]
+
+
+@pytest.mark.parametrize("name", ["censurado", "vivo", "x7", "no_event", "status_vivo", "lebt"])
+@pytest.mark.parametrize("values", [[0, 1, 1], ["no", "yes", "yes"]])
+def test_and_asked_under_any_other(name, values):
+    asks("event_values", with_status(values, name), event=name)
+    assert read(with_status(values, name), censored_value=values[1]).outcome.events == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["Censor (alive=1; dead=0)", "status (0=dead, 1=alive)", "Outcome 1: alive 0: died"]
+)
+def test_a_coding_in_the_header_settles_it(name):
+    cohort = read(with_status([0, 1, 1], name), event=name)
+    assert list(cohort.outcome.cause) == [1, 0, 0] and cohort.reading.endpoint.all_cause_death
+
+
+@pytest.mark.parametrize(
+    ("header", "time", "event"),
+    [
+        ("survival_time,survival_status,relapse", "survival_time", "survival_status"),
+        ("time,status,relapse", "time", "status"),
+        ("years,status,sex", "years", "status"),
+    ],
+)
+def test_a_question_with_one_answer_is_not_asked(header, time, event):
+    choices = read(f"{header}\n1,1,0\n9,0,1\n7,1,1\n").reading.choices
+    assert (choices.time, choices.event) == (time, event)
+
+
+def test_a_bare_unit_that_may_be_an_age_is_asked():
+    asks("time", "years,status,x\n61,1,5\n59,0,1\n77,1,3\n")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("relapse_days", "relapse", "death_days", "death"),
+        ("rtime", "recur", "dtime", "dead"),
+        ("tiempo1", "estado_a", "tiempo2", "estado_b"),  # nothing but the values tells
+    ],
+)
+def test_a_time_and_a_status_of_different_endpoints_are_asked(names):
+    frame = two_endpoints().set_axis(["age", *names], axis=1)
+    early, relapse, late, death = names
+    assert asks("time", frame, time=late, event=relapse, event_value=1) == [(early, None)]
+    question = asked("time", frame, time=early, event=death, event_value=1)
+    assert [answer.value for answer in question.answers] == [late]
+    insisted = read(frame, time=early, event=death, event_value=1, **question.replies[0].changes)
+    assert [notice.topic for notice in insisted.notices] == ["crossed endpoints"]
+    assert read(frame, time=late, event=death, event_value=1).notices == ()
+    assert len(read(frame, time=early, event=relapse, event_value=1, no_competing=True)) == 300
+
+
+def test_a_time_that_only_another_event_has_is_asked():
+    frame = two_endpoints()
+    frame = frame.assign(t2=frame.pop("relapse_days").where(frame.pop("relapse") == 1))
+    assert asks("time", frame, time="t2", event="death") == [("death_days", None)]
+
+
+def test_gdc_s_rows_for_other_diagnoses_are_no_baseline():
+    cohort = read(
+        "cases.submitter_id,demographic.vital_status,demographic.days_to_death,"
+        "diagnoses.days_to_last_follow_up,diagnoses.diagnosis_is_primary_disease,"
+        "diagnoses.ajcc_pathologic_stage,treatments.residual_disease\n"
+        "a,Dead,5,'--,false,IV,R1\na,Dead,5,2,true,I,R0\nb,Alive,'--,9,true,II,R2\n"
+    )
+    assert list(cohort.outcome.time) == [5, 9]
+    assert cohort.predictors.to_dict("list") == {"diagnoses.ajcc_pathologic_stage": ["I", "II"]}
+    assert cohort.reading.flow == (FlowStep("Not the primary diagnosis", 1),)
+
+
+def test_adam_s_unit_may_stand_in_its_parameter():
+    text = "PARAMCD,PARAM,AVAL,CNSR\nOS,Survival (months),5,0\nOS,Survival (months),9,1"
+    assert read(text).reading.endpoint.unit == "months"

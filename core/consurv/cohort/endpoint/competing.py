@@ -11,7 +11,7 @@ from consurv.cohort.choices import outcome_columns, searched
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.endpoint.conventions import columns_like, conventions_of
 from consurv.cohort.endpoint.follow_up import NO_CAUSE, FollowUp, same_time
-from consurv.cohort.endpoint.proposal import MOST_STATUS_VALUES, times_named
+from consurv.cohort.endpoint.proposal import MOST_STATUS_VALUES, statuses_named, times_named
 from consurv.cohort.endpoint.status import Roles, flagged, status_column
 from consurv.cohort.labels import YES_NO, says_death
 from consurv.cohort.numerals import as_text
@@ -41,8 +41,15 @@ def add_competing(
         column = status_column(table, frame[choices.competing_event], typed)
         choices = replace(choices, competing_event_values=flagged(column, typed))
         struck = column.rows(choices.competing_event_values)
-    else:
+    elif _only_for_some(when, (cause == 0) & np.isfinite(time)):
         struck = np.isfinite(when)
+    else:
+        raise Question(
+            f"Nearly everyone has a value in {quoted(str(choices.competing_time))}. Which column "
+            "says who had the competing event?",
+            "competing_event",
+            (Answer(name) for name in statuses_named(frame) if name != choices.event),
+        )
     if not choices.competing_time:
         _require_own_time(frame, follow_up, struck)
 
@@ -66,6 +73,11 @@ def add_competing(
         left_out=left_out,
         counted={TOO_LATE: passed_over & np.isfinite(when), UNTIMED: passed_over & np.isnan(when)},
     )
+
+
+def _only_for_some(when: np.ndarray, censored: np.ndarray) -> bool:
+    """Whether a time is that of an event alone, and not that of the event or the last contact."""
+    return bool(np.isnan(when[censored]).sum() >= 0.1 * censored.sum())
 
 
 def join(follow_up: FollowUp, roles: Roles | None) -> FollowUp:
@@ -132,8 +144,9 @@ def deaths_among_censored(
         if holds_dates(frame[name]) or frame[name].nunique() > MOST_STATUS_VALUES:
             if (when := _times_in(follow_up, name)) is None:
                 continue
-            # A time that everyone has is a time to death or to last contact.
-            dead, found = np.isfinite(when) & np.isnan(when).any(), {"competing_time": name}
+            if not _only_for_some(when, censored):
+                continue
+            dead, found = np.isfinite(when), {"competing_time": name}
         else:
             text = as_text(frame[name])
             yes = names.names_death(name) and text.nunique() <= 2

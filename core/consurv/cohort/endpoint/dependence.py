@@ -28,8 +28,14 @@ def fill_identifier(table: Table, choices: Choices) -> tuple[Table, list[str]]:
     if not choices.id or not _on_first_rows(frame[choices.id]):
         return table, []
     blank = frame[choices.id].isna().to_numpy()
-    columns = (pd.factorize(frame[name].ffill())[0] for name in outcome_columns(choices))
-    if not any(_hardly_differ(codes[blank], np.roll(codes, 1)[blank], codes) for codes in columns):
+    if np.count_nonzero(blank[1:] & ~blank[:-1]) < 3:
+        return table, []
+    # The outcome changes where the identifier stands, and not between.
+    changes = (np.diff(pd.factorize(frame[name].ffill())[0]) != 0 for name in outcome_columns(choices))
+    if not any(
+        _far_fewer(int(new[blank[1:]].sum()), int(blank.sum()), new[~blank[1:]].mean(), 1e-3)
+        for new in changes
+    ):
         return table, []
     filled = frame.copy(deep=False)
     filled[choices.id] = frame[choices.id].ffill()
@@ -49,9 +55,9 @@ def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -
     if choices.no_id or choices.group:
         return
     fate = pd.factorize(outcome.time + 1j * outcome.cause)[0]
-    used = (*outcome_columns(choices), choices.id, choices.entry)
+    used = (*outcome_columns(choices), choices.entry)
     for name in sorted(searched(frame), key=lambda name: not names.names_identifier(name)):
-        if name in used or (person := _as_identifier(frame[name])) is None:
+        if name in used or names.role(name) or (person := _as_identifier(frame[name])) is None:
             continue
         _, first, inverse = np.unique(person, return_index=True, return_inverse=True)
         lead = first[inverse]
@@ -84,8 +90,8 @@ def _hardly_differ(own: np.ndarray, other: np.ndarray, everyone: np.ndarray) -> 
     return _far_fewer(int((own != other).sum()), len(own), chance)
 
 
-def _far_fewer(found: int, trials: int, chance: float) -> bool:
-    return trials > 0 and found <= 0.1 * chance * trials and bdtr(found, trials, chance) < _CHANCE
+def _far_fewer(found: int, trials: int, chance: float, least: float = _CHANCE) -> bool:
+    return trials > 0 and found <= 0.1 * chance * trials and bdtr(found, trials, chance) < least
 
 
 def _is_a_time(column: pd.Series, outcome: Outcome, rows: np.ndarray) -> bool:
@@ -115,6 +121,10 @@ def _are_visits(
     The members of a family, or a patient's two eyes, do neither.
     """
     if len(np.unique(lead)) < _LEAST_VISITED or len(rows) < 0.1 * len(person):
+        return False
+    # Nobody has hundreds of visits unless the file says whose they are.
+    crowded = len(rows) > 200 * len(np.unique(lead)) and not names.names_identifier(name)
+    if crowded or (outcome.time[rows] == outcome.time[lead]).mean() > 0.3:
         return False
     cause = outcome.cause.astype(int)
     if not _hardly_differ(cause[rows], cause[lead], cause):

@@ -60,7 +60,7 @@ def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> 
     for name in frame[searched(frame)].select_dtypes(float):
         entry = frame[name].to_numpy()
         both = np.isfinite(entry) & np.isfinite(time)
-        if name in settled or not (entry[both] > 0).any():
+        if name in settled or not (entry[both] > 0).any() or (entry > time + 1).mean() > 0.02:
             continue
         slack = 0.5 * (entry[both] % 1 == 0).all()  # an age may be rounded up
         if (entry[both] <= time[both] + slack).mean() < 0.98:
@@ -69,7 +69,8 @@ def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> 
             named = is_age
         else:
             named = names.names_entry(name) and name not in choices.exclude
-        if named or _bounds_the_time(entry[both] - slack, time[both]):
+        filled = both.sum() > 0.8 * np.isfinite(time).sum()
+        if named or (filled and _bounds_the_time(entry[both] - slack, time[both])):
             _refuse_intervals(frame, choices, name, entry, time)
             found.append(name)
     if not (found or is_age):

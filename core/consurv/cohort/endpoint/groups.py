@@ -34,7 +34,7 @@ def find_groups(
     codes = np.array([pd.factorize(one)[0] for one in values])
     many = np.flatnonzero(codes[:-2].max(axis=1, initial=0) >= _MANY_VALUES - 1)
     # Two eyes share their measurements, and a patient who was entered twice shares everything.
-    links += [_copies(values[many], codes[many]), _copies(values[::-1], codes[::-1])]
+    links += [_copies(values[many], codes[many]), _copies(values, codes)]
     group = _joined(links, size)
     if group.max() < named.max():
         merged = pd.Series(named).groupby(group).transform("nunique").to_numpy() > 1
@@ -68,7 +68,8 @@ def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
         kind = pd.factorize(kind * (size + 1) + column + 1)[0]
         if kind.max() + 1 == size:
             return nobody
-    expected = _chance_copies(values[:_MOST_WEIGHED], codes[:_MOST_WEIGHED], kind)
+    richest = np.argsort(-codes.max(axis=1), kind="stable")[:_MOST_WEIGHED]
+    expected = _chance_copies(values[richest], codes[richest], kind)
     unlikely = expected < 0.5
     copied = unlikely & (np.bincount(kind)[kind] > 1)
     found, by_chance = copied.sum() / 2, expected[unlikely].sum() / 2

@@ -63,33 +63,49 @@ def _by_values(
     choices, time, event = follow_up.choices, follow_up.time, follow_up.cause == 1
     if names.plain_pair(str(choices.time), str(choices.event)):
         return None
+    timed = times_named(frame[others])
     for name in frame[others].select_dtypes(float):
         other = frame[name].to_numpy()
+        untimed = follow_up.known & np.isnan(time)
+        lacking = untimed.sum() > max(10, 0.3 * follow_up.known.sum())
+        if lacking and name in timed and np.isfinite(other[untimed]).mean() > 0.9:
+            return [name]  # the time is kept only for those with its own event
         both = np.isfinite(other) & np.isfinite(time)
         apart = ~same_time(other, time)[both]
         if min(apart.sum(), (~apart).sum()) < max(10, 0.05 * both.sum()):
             continue
         if len(np.unique(time[both][~apart])) < 10:  # small counts are often equal
             continue
-        earlier, own = (other < time)[both][apart].mean(), event[both]
-        missed, best = np.mean(own != apart), _best_flag(frame.loc[both, others], apart)
-        timed_there = earlier > 0.98 and not fatal and missed <= best
-        timed_there = timed_there and (apart & ~own).sum() <= 0.05 * (~own).sum()
-        timed_there = timed_there and (apart & own).sum() >= 0.6 * own.sum()
-        # The time is the earlier endpoint's: it stops at an event that this status does not know.
-        cut_short = earlier < 0.02 and best <= min(0.1, missed / 2)
-        cut_short = cut_short and min((apart & ~own).sum(), (apart & own).sum()) >= 0.1 * apart.sum()
-        if timed_there or cut_short:
+        earlier, flags = (other < time)[both][apart].mean(), _flags(frame.loc[both, others])
+        if earlier < 0.02 and _stops_at_another(event[both], apart, flags):
+            return [name]
+        if earlier > 0.98 and _ends_earlier(event[both], apart, flags, fatal):
             return [name]
     return None
 
 
-def _best_flag(frame: pd.DataFrame, apart: np.ndarray) -> float:
-    """The least share of rows on which a two-valued column disagrees with `apart`."""
-    best = 1.0
-    for _, column in frame.items():
-        codes, values = pd.factorize(column)
-        if len(values) == 2 and (codes >= 0).mean() > 0.9:
-            missed = float(np.mean(((codes == 1) != apart)[codes >= 0]))
-            best = min(best, missed, 1 - missed)
-    return best
+def _flags(frame: pd.DataFrame) -> list[np.ndarray]:
+    """A mask for each value of each two-valued column."""
+    coded = (pd.factorize(column) for _, column in frame.items())
+    return [codes == one for codes, values in coded if len(values) == 2 for one in (0, 1)]
+
+
+def _least_missed(flags: list[np.ndarray], apart: np.ndarray) -> float:
+    return min((float(np.mean(flag != apart)) for flag in flags), default=1.0)
+
+
+def _stops_at_another(event: np.ndarray, apart: np.ndarray, flags: list[np.ndarray]) -> bool:
+    """The time stops short, whatever this status says, wherever another status has its event."""
+    if min((apart & ~event).sum(), (apart & event).sum()) < 0.1 * apart.sum():
+        return False
+    return _least_missed(flags, apart) <= min(0.1, np.mean(event != apart) / 2)
+
+
+def _ends_earlier(event: np.ndarray, apart: np.ndarray, flags: list[np.ndarray], fatal: bool) -> bool:
+    """The status is that of the earlier time, as recurrence or death in hospital is."""
+    if (apart & event).sum() <= 0.02 * event.sum():
+        # Its events end both times, and another status holds them and many later ones.
+        later = (flag[event].all() and 0.1 < flag[apart].mean() < 0.9 for flag in flags)
+        return bool(event.sum() >= 20 and apart[~event].mean() > 0.9 and any(later))
+    parted = (apart & ~event).sum() <= 0.05 * (~event).sum() and apart[event].mean() >= 0.6
+    return bool(parted and not fatal and np.mean(event != apart) <= _least_missed(flags, apart))

@@ -36,9 +36,8 @@ def propose(table: Table, choices: Choices) -> Proposal:
     choices = replace(choices, where=with_file_columns(choices.where, frame.columns))
     if choices.no_id:
         choices = replace(choices, id=None)
-    elif not choices.id:
-        name = patient_id(frame)  # rows that are said to be a group are not to be merged
-        choices = replace(choices, id=None if name == choices.group else name)
+    elif choices.id in (None, choices.group):  # rows that are a group are not to be merged
+        choices = replace(choices, id=patient_id(frame, choices.group))
     notes: list[str] = []
     proposed, convention = _by_convention(frame, choices)
     if convention is None:
@@ -55,10 +54,12 @@ def propose(table: Table, choices: Choices) -> Proposal:
     return Proposal(proposed, convention, tuple(notes))
 
 
-def patient_id(frame: pd.DataFrame) -> str | None:
+def patient_id(frame: pd.DataFrame, but: str | None = None) -> str | None:
     """The column that identifies the patient, by its name and by having values enough."""
     ranked = [(rank, n) for n in frame if (rank := names.patient_id_rank(n)) is not None]
     for _, name in sorted(ranked, key=lambda pair: pair[0]):
+        if name == but:
+            continue
         column = frame[name].dropna()
         distinct = column.nunique()
         fractions = column.dtype == float and (column % 1 != 0).mean() > 0.5

@@ -91,7 +91,7 @@ def _which_rows(
         "be kept? If they are start/stop intervals, reduce them to one row with baseline values.",
         "where",
         [
-            Reply("keep all, as for two eyes, but together", {"group": choices.id, "no_id": True}),
+            Reply("keep all, as for two eyes, but together", {"group": choices.id}),
             Reply("that column does not identify patients", {"no_id": True}),
         ],
         answers,

@@ -66,7 +66,8 @@ def event_name_of(
     if len(rivals) <= 1 and named != UNNAMED_EVENT and not roles.competing:
         return named
     nouns = list(dict.fromkeys(map(labels.event_named_by, said)))
-    if None not in nouns and len(nouns) <= 2 and nouns != ["death"] and len(rivals) > 1:
+    telling = len(rivals) > 1 or not str(nouns[0]).startswith("“")
+    if None not in nouns and len(nouns) <= 2 and nouns != ["death"] and telling:
         return listed(map(str, nouns), "or")
     usual = all(map(roles.column.is_censoring, roles.censored))
     usual = usual and all(roles.column.flags.get(value) for value in roles.events)

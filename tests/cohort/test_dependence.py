@@ -1,0 +1,112 @@
+"""Rows that are not independent patients, under names that say nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.cohort.samples import asked, read, repeats_alike, simulated, used
+
+
+def visits(patients=40, seed=0):
+    """Several rows a patient, each with the patient's whole outcome."""
+    random = np.random.default_rng(seed)
+    frame = simulated(patients, seed).assign(K=random.permutation(9000)[:patients])
+    frame = frame.loc[frame.index.repeat(random.integers(1, 6, patients))].reset_index(drop=True)
+    return frame.assign(sodium=random.integers(130, 150, len(frame)))
+
+
+def measured(patients=150, seed=0):
+    values = np.random.default_rng(seed).normal(size=(patients, 4)).round(2)
+    return simulated(patients, seed).join(pd.DataFrame(values).add_prefix("x"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame,
+        lambda frame: frame.sample(frac=1, random_state=0),
+        lambda frame: frame.assign(K="П-" + frame["K"].astype(str)),
+        lambda frame: frame.assign(K=frame["K"].mask(frame["K"].duplicated())),
+        lambda frame: frame.assign(sample_id=range(len(frame))),
+        lambda frame: frame.assign(time=np.ceil(frame["time"] / 365)),
+    ],
+)
+def test_repeated_values_with_a_repeated_outcome_are_asked(change):
+    frame = change(visits())
+    merge, keep, separate = asked("id", frame).replies
+    assert len(read(frame, **merge.changes)) == 40
+    assert len(read(frame, **separate.changes)) == len(frame)
+    grouped = read(frame, **keep.changes)
+    assert grouped.group.max() + 1 == 40 and "K" not in used(grouped)
+    assert repeats_alike(frame, grouped)
+
+
+@pytest.mark.parametrize("blanked", [["patient_id"], ["patient_id", "age", "time", "event"]])
+def test_an_identifier_on_first_rows_only_is_carried_down(blanked):
+    frame = visits().rename(columns={"K": "patient_id"})
+    frame.loc[frame["patient_id"].duplicated(), blanked] = np.nan
+    cohort = read(frame)
+    assert len(cohort) == 40 and used(cohort) == ["age", "sex"]
+    assert any("first row" in note for note in cohort.reading.notes)
+
+
+def test_patients_who_merely_lack_an_identifier_stay_apart():
+    frame = simulated(200).sort_values("event").assign(id=np.arange(200.0))
+    frame.loc[frame.index[1::3], "id"] = np.nan
+    assert len(read(frame)) == 200
+
+
+@pytest.mark.parametrize("status", ["on every row", "on the last row"])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_rows_that_are_visits_are_asked(status, shuffled):
+    frame = visits(80).drop(columns="sodium")
+    left = frame.groupby("K").cumcount(ascending=False)
+    frame["time"] = np.ceil(frame["time"] / (1 + left))
+    if status == "on the last row":
+        frame["event"] *= left == 0
+    question = asked("time", frame.sample(frac=1, random_state=0) if shuffled else frame)
+    assert 'visits of the patients in "K"' in question.prompt
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_honest_columns_raise_no_question_and_form_no_group(seed):
+    random = np.random.default_rng(seed)
+    frame = simulated(600, seed)
+    frame["time"] = np.ceil(frame["time"] / 30)
+    frame = frame.assign(
+        age=frame["age"].round(),
+        born=2020 - frame["age"].round(),
+        copy=frame["time"] * 30,
+        code=frame["event"] * 50 + random.integers(0, 30, 600),
+        family=np.arange(600) // 3,
+        ward=random.integers(0, 40, 600),
+    )
+    cohort = read(frame.sort_values("time") if seed % 2 else frame)
+    assert len(cohort) == 600 and cohort.group is None
+
+
+@pytest.mark.parametrize("extra", [{}, {"id": range(300)}])
+def test_patients_entered_twice_form_groups_unasked(extra):
+    frame = pd.concat([measured()] * 2).assign(**extra)
+    cohort = read(frame)
+    assert len(cohort) == 300 and list(cohort.group) == [*range(150)] * 2
+    assert any("300 rows are identical" in note for note in cohort.reading.notes)
+
+
+def test_so_do_copies_with_few_predictors_and_a_single_copy():
+    assert read(pd.concat([simulated(150)] * 2)).group.max() + 1 == 150
+    assert read(pd.concat([measured(), measured().head(1)])).group[-1] == 0
+
+
+def test_two_eyes_stay_together():
+    left = measured().assign(eye="L", patient_id=range(150))
+    right = left.assign(eye="R", **simulated(150, seed=1)[["time", "event"]])
+    eyes = pd.concat([left, right])
+    keep = asked("where", eyes).replies[0]
+    for cohort in (read(eyes, **keep.changes), read(eyes.drop(columns="patient_id"))):
+        assert list(cohort.group) == [*range(150)] * 2
+
+
+def test_a_blank_in_the_group_s_column_is_nobody_s_relative():
+    text = "time,event,family\n1,1,a\n2,0,\n3,1,a\n4,1,\n"
+    assert list(read(text, group="family").group) == [0, 1, 0, 2]
