@@ -91,6 +91,11 @@ def test_deaths_of_unknown_cause_are_counted_and_censored_deaths_warned_of():
     assert [notice.topic for notice in censored.notices] == ["competing events censored"]
 
 
+@pytest.mark.parametrize("pair", [("Death-free", "Death"), ("No transplant", "Transplant")])
+def test_a_label_that_denies_the_event_does_not_compete(pair):
+    assert list(read(with_status(pair), event_value=pair[1]).outcome.cause) == [0, 1]
+
+
 def test_every_cnsr_above_zero_is_censoring():
     assert list(read(with_status([0, 1, 2], "CNSR"), event_value=0).outcome.cause) == [1, 0, 0]
 
@@ -107,7 +112,9 @@ def test_the_first_event_decides():
 
 
 def test_half_a_competing_event_is_asked_for_the_rest():
-    assert asks("competing_time", OWN_COLUMNS, **OWN | {"competing_time": None}) == [("dtime", None)]
+    assert asks("competing_time", OWN_COLUMNS, **OWN | {"competing_time": None}) == [
+        ("dtime", None)
+    ]
     half = {"event": "relapse", "competing_time": "death_days"}
     assert asks("competing_event", two_endpoints(), **half) == [("death", None)]
     coded = two_endpoints().eval("death = death + 1")

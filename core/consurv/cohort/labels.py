@@ -18,19 +18,23 @@ YES_NO |= dict.fromkeys(("0", "no", "n", "false", "f"), False)
 _CODED = re.compile(r"(\d+)\s*[:=]\s*(.+)")  # cBioPortal's "1:DECEASED"
 _CENSORING = re.compile(
     r"(still_)?(alive|living)(_.*)?|survived|ned|awd|none|ongoing|ltfu|lost(_to_.*)?|withdr\w+"
-    r"|((right|admin[a-z]*)_)?censor(ed|ing)?(_.*)?|(event|disease|relapse|progression)_?free"
+    r"|((right|admin[a-z]*)_)?censor(ed|ing)?(_.*)?|(event|disease|relapse|progression|death)_?free"
     r"|(no|not)_(event|death|dead|recur\w+|relapsed?|progress\w+|evidence_of_disease)"
     r"|end_of_(study|follow_?up)|emigrat\w+|moved(_away)?|drop(ped)?_?out"
 )
 _EVENT = re.compile(r"event|fail(ed|ure)|recur(red|rence)|relapsed?|progress(ed|ion)")
 _A_DEATH = re.compile(rf"(^|_)({DEATH.pattern}|mortality)(_|$)|^(dod|doo?c|[nt]rm)$")
-_NEGATED = re.compile(rf"(^|_)(no|not|never)_({DEATH.pattern})|(^|_)(alive|living|censored)(_|$)")
+_NEGATED = re.compile(
+    rf"(^|_)(no|not|non|never)_({DEATH.pattern})|death_free|(^|_)(alive|living|censored)(_|$)"
+)
 _NO_CAUSE = re.compile(r"(^|_)(unknown|unk|missing|undetermined|unspecified|not_known)(_|$)")
 _OTHER_CAUSE = re.compile(
-    r"(^|_)(others?|unrelated|intercurrent|non[a-z]*|not|no|without|free|remission|treatment)(_|$)"
+    r"(^|_)(others?|unrelated|intercurrent|non(?!_?(hodgkin|small))[a-z]*|not|no|without|free|remission|treatment)(_|$)"
     r"|^(doo?c|[nt]rm)$"
 )
-_COMPETING = re.compile(r"competing(_.*)?|other_causes?|([a-z]+_)?transplant(ed|ation)?")
+_COMPETING = re.compile(
+    r"competing(_.*)?|other_causes?|((liver|kidney|renal|lung|heart)_)?transplant(ed|ation)?"
+)
 _NOUNS = {
     DEATH.pattern: "death",
     "dod": "death from disease",

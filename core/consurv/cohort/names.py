@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-
 # Endpoint -> the words that name it. The more particular come first.
 _ENDPOINT_WORDS = {
     "death from the disease": "dss css bcss diseasespecific causespecific cancerspecific",
@@ -42,7 +41,9 @@ _WORDS = {
     **{w: ("filler", w) for w in ["to", "of", "or", "at", "in", "last", "patients", "patient"]},
     **{w: ("filler", w) for w in ["allcause", "distant", "local", "until", "total", "recode"]},
 }
-_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
+_ANY_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
+# The longest word that leaves a word after it: "relapsedays" does not begin with "relapsed".
+_WORD = re.compile(rf"(?:{_ANY_WORD})(?={_ANY_WORD}|$)")
 _INITIALLED = re.compile(r"[a-z](time|stat)")  # R's "rtime", "pstat": one endpoint of several
 _OPPOSITE = re.compile(r"alive|living|surviv(ed|or)|cens(or|$|_)|cnsr|^surv(ival)?$|free$|lost")
 _GENERAL = ("time", "unit", "length", "status", "flag", "filler")
@@ -85,7 +86,9 @@ _ENTRY = re.compile(
     r"(t_?|time_?|age_?(at_)?)?(start|entry|enter|entrada|entree|eintritt|ingresso|trunc\w*)"
     r"(_?(time|age|days?|weeks?|months?|years?))?|t0|time[01]"
 )
-_AGE = re.compile(r"(^|_)(age(at\w+|in|out|exit|entry|death|last|\d+)?|edad|idade|alter|leeftijd|âge|età)(_|$)")
+_AGE = re.compile(
+    r"(^|_)(age(at\w+|in|out|exit|entry|death|last|\d+)?|edad|idade|alter|leeftijd|âge|età)(_|$)"
+)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
@@ -147,7 +150,11 @@ def names_an_event(name: str) -> bool:
 
 def _bare(name: str) -> str:
     """The name's key without a coding such as "(1=yes)"."""
-    return key(re.sub(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", "", name.lower()) if "(" in name or "[" in name else name)
+    return key(
+        re.sub(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", "", name.lower())
+        if "(" in name or "[" in name
+        else name
+    )
 
 
 def endpoint_of(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """A competing event that is kept in columns of its own."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,9 +26,7 @@ TOO_LATE = "Censored, as follow-up for the event ended before their competing ev
 UNTIMED = "Censored, as their competing event has no time"
 
 
-def add_competing(
-    table: Table, frame: pd.DataFrame, follow_up: FollowUp, fatal: bool
-) -> FollowUp:
+def add_competing(table: Table, frame: pd.DataFrame, follow_up: FollowUp, fatal: bool) -> FollowUp:
     """The first event decides, and at a tie the event of interest wins.
 
     `fatal` says that the event is death from one cause, so that a death with no status has none.
@@ -132,14 +131,13 @@ def _times_in(follow_up: FollowUp, name: str) -> np.ndarray | None:
         return None
 
 
-def deaths_among_censored(
-    frame: pd.DataFrame, follow_up: FollowUp
-) -> tuple[Choices, int] | None:
+def deaths_among_censored(frame: pd.DataFrame, follow_up: FollowUp) -> tuple[Choices, int] | None:
     """Choices that make deaths compete, if the file shows that censored patients died just then."""
     choices, time = follow_up.choices, follow_up.time
     censored = (follow_up.cause == 0) & np.isfinite(time)
     if choices.id:
         censored &= (~frame[choices.id].duplicated() | frame[choices.id].isna()).to_numpy()
+    found: dict[str, Any]
     for name in _death_columns(frame, choices):
         if holds_dates(frame[name]) or frame[name].nunique() > MOST_STATUS_VALUES:
             if (when := _times_in(follow_up, name)) is None:
@@ -150,16 +148,20 @@ def deaths_among_censored(
         else:
             text = as_text(frame[name])
             yes = names.names_death(name) and text.nunique() <= 2
-            dead = text.isin(
-                [v for v in text.cat.categories if says_death(v) or (yes and YES_NO.get(v.lower()))]
-            ).to_numpy()
+            values = tuple(
+                v for v in text.cat.categories if says_death(v) or (yes and YES_NO.get(v.lower()))
+            )
+            dead = text.isin(values).to_numpy()
             if not (dead & censored).any():
                 continue
             own = _time_of(frame, follow_up, name, dead)
             when = follow_up.on_scale(own) if own else time
-            found = {"competing_event": name} | ({"competing_time": own} if own else {})
-        if count := int((dead & censored & same_time(when, time)).sum()):
-            return replace(choices, **found), count  # type: ignore[arg-type]
+            found = {"competing_event": name, "competing_time": own}
+            if not names.names_an_event(name):
+                found["competing_event_values"] = values
+        then = same_time(when, time) | ((when < time) & bool(choices.start))
+        if count := int((dead & censored & then).sum()):
+            return replace(choices, **found), count
     return None
 
 
@@ -175,7 +177,9 @@ def _death_columns(frame: pd.DataFrame, choices: Choices) -> list[str]:
         and names.role(str(name))
     ]
     named = sorted(filter(names.names_death, frame), key=lambda name: frame[name].nunique())
-    return [n for n in dict.fromkeys([*usual, *named, *labelled]) if n not in outcome_columns(choices)]
+    return [
+        n for n in dict.fromkeys([*usual, *named, *labelled]) if n not in outcome_columns(choices)
+    ]
 
 
 def _vital_statuses(frame: pd.DataFrame) -> list[list[str]]:
@@ -192,8 +196,8 @@ def settle_deaths(frame: pd.DataFrame, choices: Choices, found: Choices, count: 
     )
     if choices.join or any(name in columns for columns in _vital_statuses(frame)):
         return f"{fact} Their death is {'part of the' if choices.join else 'a competing'} event."
-    columns = {f: getattr(found, f) for f in ("competing_event", "competing_time")}
-    columns = {field: column for field, column in columns.items() if column}
+    fields = ("competing_event", "competing_event_values", "competing_time")
+    columns = {field: getattr(found, field) for field in fields if getattr(found, field)}
     raise Fork(
         f"{fact} Counting them as censored would overstate the risk. What is their death?",
         next(iter(columns)),

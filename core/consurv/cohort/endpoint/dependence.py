@@ -24,30 +24,27 @@ _LEAST_VISITED = 8
 
 def fill_identifier(table: Table, choices: Choices) -> tuple[Table, list[str]]:
     """Carry down an identifier that stands only on a patient's first row, as merged cells do."""
-    frame = table.frame
-    if not choices.id or not _on_first_rows(frame[choices.id]):
-        return table, []
-    blank = frame[choices.id].isna().to_numpy()
-    if np.count_nonzero(blank[1:] & ~blank[:-1]) < 3:
-        return table, []
-    # The outcome changes where the identifier stands, and not between.
-    changes = (np.diff(pd.factorize(frame[name].ffill())[0]) != 0 for name in outcome_columns(choices))
-    if not any(
+    frame, notes = table.frame.copy(deep=False), []
+    for name in filter(None, [choices.id, choices.group]):
+        if _on_first_rows(frame, name, choices):
+            notes.append(
+                f"Column {quoted(name)} is filled only on a patient's first row. The "
+                f"{counted(frame[name].isna().sum(), 'row')} without it took the value above."
+            )
+            frame[name] = frame[name].ffill()
+    return (replace(table, frame=frame) if notes else table), notes
+
+
+def _on_first_rows(frame: pd.DataFrame, name: str, choices: Choices) -> bool:
+    """Whether the outcome changes where the column has a value, and not on the rows between."""
+    blank = frame[name].isna().to_numpy()
+    if blank[0] or (blank[1:] & ~blank[:-1]).sum() < 3 or not frame[name].dropna().is_unique:
+        return False
+    changes = (np.diff(pd.factorize(frame[n].ffill())[0]) != 0 for n in outcome_columns(choices))
+    return any(
         _far_fewer(int(new[blank[1:]].sum()), int(blank.sum()), new[~blank[1:]].mean(), 1e-3)
         for new in changes
-    ):
-        return table, []
-    filled = frame.copy(deep=False)
-    filled[choices.id] = frame[choices.id].ffill()
-    note = (
-        f"Column {quoted(choices.id)} is filled only on a patient's first row. The "
-        f"{counted(int(blank.sum()), 'row')} without it were given the identifier above them."
     )
-    return replace(table, frame=filled), [note]
-
-
-def _on_first_rows(column: pd.Series) -> bool:
-    return bool(column.hasnans and pd.notna(column.iloc[0]) and column.dropna().is_unique)
 
 
 def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -> None:
@@ -57,7 +54,11 @@ def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -
     fate = pd.factorize(outcome.time + 1j * outcome.cause)[0]
     used = (*outcome_columns(choices), choices.entry)
     for name in sorted(searched(frame), key=lambda name: not names.names_identifier(name)):
-        if name in used or names.role(name) or (person := _as_identifier(frame[name])) is None:
+        if (
+            name in used
+            or names.role(name)
+            or (person := _as_identifier(frame, name, choices)) is None
+        ):
             continue
         _, first, inverse = np.unique(person, return_index=True, return_inverse=True)
         lead = first[inverse]
@@ -70,11 +71,12 @@ def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -
             raise _visits(frame, name, rows, lead[rows], choices)
 
 
-def _as_identifier(column: pd.Series) -> np.ndarray | None:
+def _as_identifier(frame: pd.DataFrame, name: str, choices: Choices) -> np.ndarray | None:
     """A code a row, if the column could name patients and some value repeats."""
+    column = frame[name]
     if not is_text(column) and (column.to_numpy()[:1000] % 1 > 0).any():
         return None
-    if _on_first_rows(column):
+    if _on_first_rows(frame, name, choices):
         column = column.ffill()
     codes, values = pd.factorize(column)
     filled = np.count_nonzero(codes >= 0)

@@ -101,6 +101,8 @@ def endpoint_of(
 ) -> Endpoint:
     """`choices` are complete, `time` says where the time comes from, and `entry` is a predictor."""
     own_name = (choices.event_name or "").strip()
+    if names.names_death(choices.competing_event or choices.competing_time or ""):
+        event_name = event_name.removesuffix(" or death")  # this file's "disease-free" lacks them
     competing = _competing_name(
         choices, roles, event_name if choices.join else own_name or event_name
     )
