@@ -23,7 +23,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     concern.
     """
     patients = select_patients(table, choices)
-    choices, frame = patients.choices, patients.frame
+    choices, frame, entry = patients.choices, patients.frame, patients.endpoint.entry
     typed, reasons = _screened(patients)
 
     wanted = dict.fromkeys([*choices.include, *choices.only])
@@ -43,7 +43,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
 
     notes += _repeats_note(patients, reasons)
     unwanted = [name for name in typed if name not in wanted] if choices.only else choices.exclude
-    unwanted = [name for name in unwanted if name != choices.entry or name in choices.exclude]
+    unwanted = [name for name in unwanted if name != entry or name in choices.exclude]
     by_choice = dict.fromkeys(unwanted, screen.BY_CHOICE)
     if choices.group and choices.group not in wanted:
         by_choice[choices.group] = screen.GROUP
@@ -70,12 +70,12 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
 
 def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
     """Every column typed as a predictor, and the reasons against those that should not be one."""
-    table, choices = patients.table, patients.choices
+    table, choices, entry = patients.table, patients.choices, patients.endpoint.entry
     categories, keep_codes = set(choices.categories), set(choices.keep_codes)
     reasons = screen.by_role(patients)
     typed = {}
     for name, column in patients.frame.items():
-        if name == choices.entry and patients.entry is not None:
+        if name == entry and patients.entry is not None:
             typed[name] = Typed(pd.Series(patients.entry, column.index, name=name))
             reasons.pop(name, None)
             if patients.entry.min() == patients.entry.max():
@@ -86,7 +86,7 @@ def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
             reason = screen.by_content(typed[name].values, table.frame[name])
             if reason and (name not in reasons or reason == screen.EMPTY):
                 reasons[name] = reason
-    tested = [name for name in typed if name not in reasons and name != choices.entry]
+    tested = [name for name in typed if name not in reasons and name != entry]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
     coded = {name for name, one in typed.items() if one.codes}
     return typed, reasons | find_leaks(columns, tested, patients.outcome, patients.entry, coded)

@@ -97,7 +97,7 @@ def level_of_early_events(
         hazard = np.cumsum((is_other & ended[: last + 1]) / (others - left + 1))[places]
         if hazard[-1] <= 0.02 and others >= 150:
             return True
-        # How many would lie beyond the last if their rate were steady, or a multiple of the others'.
+        # How many would lie beyond the last at a steady rate, or at a multiple of the others'.
         scales = [time[places], hazard] if hazard[-1] else [time[places]]
         beyond = min(size * math.exp(-one[-1] / max(one.mean(), 1e-300)) for one in scales)
         if beyond >= 0.06 * size + (3 if hazard[-1] else 0) and len(np.unique(time[places])) > 5:

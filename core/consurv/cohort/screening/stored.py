@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates
-from consurv.cohort.choices import code_and_label
 from consurv.cohort.formats.blanks import spelling
+from consurv.cohort.labels import code_and_label
 from consurv.cohort.numerals import (
     as_text,
     is_text,
