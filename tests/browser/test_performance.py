@@ -32,7 +32,7 @@ def test_the_verdict_comes_first_and_each_section_is_drawn_alone(study_page, stu
     expect(page.get_by_text("Held-out risks by 2 years, in each group of age.")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as CSV").click()
-    assert len(download.value.path().read_text().splitlines()) == 1 + 3 * 10
+    assert len(download.value.path().read_text().splitlines()) == 1 + 3 * 12
 
     page.reload()
     expect(page.get_by_text("Held-out risks by 2 years, in each group of age.")).to_be_visible()

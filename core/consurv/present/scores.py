@@ -53,7 +53,7 @@ def measure_table(
 
 
 def measure_numbers(columns: Mapping[str, HorizonScores], heading: str = "model") -> pd.DataFrame:
-    """The same unrounded, a row an estimate, for a download."""
+    """The same unrounded, with the observed and expected risk: a row an estimate, to download."""
     return pd.DataFrame(
         {
             heading: name,
@@ -64,7 +64,7 @@ def measure_numbers(columns: Mapping[str, HorizonScores], heading: str = "model"
             **asdict(estimate),
         }
         for name, scores in columns.items()
-        for key, estimate in scores.measures.items()
+        for key, estimate in (scores.measures | _risks(scores)).items()
     )
 
 
@@ -153,6 +153,10 @@ def scores_json(scores: HorizonScores) -> dict[str, Any]:
 def curves_json(scores: HorizonScores) -> dict[str, Any]:
     curves = {"calibration_curve": scores.calibration, "decision_curve": scores.decision}
     return {key: asdict(curve) if curve else None for key, curve in curves.items()}
+
+
+def _risks(scores: HorizonScores) -> dict[str, Estimate]:
+    return {"observed": scores.observed, "expected": Estimate(scores.expected)}
 
 
 def _brief(estimate: Estimate) -> str:
