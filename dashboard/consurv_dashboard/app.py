@@ -9,7 +9,12 @@ from consurv_dashboard.workspace import library, session
 
 SECTIONS = {
     "Build": {"cohort": "table_view", "train": "play_circle"},
-    "Explore": {"embedding": "scatter_plot", "subgroups": "ssid_chart", "patient": "person"},
+    "Explore": {
+        "embedding": "scatter_plot",
+        "subgroups": "ssid_chart",
+        "patient": "person",
+        "predictors": "sort",
+    },
     "Check": {"performance": "speed", "validate": "fact_check"},
     "Keep": {"report": "description", "studies": "folder"},
 }

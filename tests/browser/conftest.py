@@ -1,19 +1,15 @@
 """A real dashboard on a free loopback port, and Chromium to drive it."""
 
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import PATIENCE, Dashboard, launch_chromium, settle
+from tests.browser.driving import PATIENCE, Dashboard, launch_chromium, require, settle
 from tests.simulate import clinical_cohort
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if shutil.which("chromium") is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    require("chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         launched = launch_chromium(playwright)
@@ -33,8 +29,8 @@ def visit(browser):
     """Opens a URL as a new visitor, with cookies of their own."""
     contexts = []
 
-    def open_page(url):
-        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}))
+    def open_page(url, **options):
+        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}, **options))
         contexts[-1].set_default_timeout(PATIENCE)
         page = contexts[-1].new_page()
         if url:

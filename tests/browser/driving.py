@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from playwright.sync_api import expect
 
 from consurv_dashboard.workspace import library
@@ -19,7 +20,7 @@ CONSURV = (sys.executable, "-m", "consurv_dashboard")
 # The dashboard, with Streamlit's address look-ups replaced and every way out blocked and logged.
 # It starts a worker only for a job: most tests have none, and a warm one is costly.
 _WATCHED = """
-import sys
+import os, sys
 from streamlit import net_util
 
 def refuse(what):
@@ -27,6 +28,8 @@ def refuse(what):
     raise OSError
 
 def audit(event, args):
+    if event == "open" and str(args[0]).startswith(os.environ["TMPDIR"]):
+        print("TEMPORARY FILE", flush=True)
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
         target = args[0] if event == "socket.getaddrinfo" else args[1][0]
         if target not in ("127.0.0.1", "localhost"):
@@ -48,23 +51,21 @@ class Dashboard:
     def __init__(self, folder, *arguments, command=WATCHED, **environment):
         self.folder = Path(folder)
         self.home, self.log = self.folder / "home", self.folder / "server.log"
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.command = [*command, *arguments, "--no-browser", "--port", str(self.port)]
-        self.environment = os.environ | {"CONSURV_HOME": str(self.home)} | environment
+        self.command = [*command, *arguments, "--port", str(self.port)]
+        self.command += [] if "BROWSER" in environment else ["--no-browser"]
+        (self.folder / "scratch").mkdir(parents=True, exist_ok=True)
+        own = {"CONSURV_HOME": str(self.home), "TMPDIR": str(self.folder / "scratch")}
+        self.environment = os.environ | own | environment
 
     def __enter__(self):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
             )
-        deadline = time.monotonic() + PATIENCE / 1000
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
-            time.sleep(0.1)
+        if listens(self.process, self.port):
+            return self
         self.__exit__()
         raise AssertionError(f"The dashboard did not start:\n{self.log.read_text()}")
 
@@ -89,6 +90,29 @@ class Dashboard:
         copy = shutil.copytree(study_folder, Path(tempfile.mkdtemp(dir=self.folder)) / "study")
         with self.library():
             return library.rename(library.register(copy), name)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def listens(process, port):
+    """Wait until `process` does, or ends."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return True
+        time.sleep(0.1)
+    return False
+
+
+def require(program):
+    """Where a program is. Without it a test is skipped, but in CI it fails."""
+    if (path := shutil.which(program)) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+    return path
 
 
 def launch_chromium(playwright):
@@ -126,3 +150,22 @@ def go_to(page, title):
 
 def main_text(page):
     return page.get_by_test_id("stMain").inner_text()
+
+
+def shows(page, text):
+    expect(page.get_by_test_id("stMain")).to_contain_text(text)
+
+
+def click(page, label):
+    """The button with this label, and maybe an icon."""
+    label = page.get_by_text(label, exact=True)
+    page.get_by_role("button").filter(has=label).locator("visible=true").click()
+    settle(page)
+
+
+def upload(page, name, frame):
+    text = frame if isinstance(frame, str) else frame.to_csv(index=False)
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator('[data-testid$="Container"] p').filter(has_text=name).first).to_be_visible()
+    settle(page)

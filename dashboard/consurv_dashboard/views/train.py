@@ -14,12 +14,12 @@ from consurv.model.contrast import DONORS, RANGES
 from consurv.plots.training import loss_figure
 from consurv.present.escaping import markdown
 from consurv.present.training import headline_figures, training_plan
-from consurv.study.checks import check_trainable, study_horizon
+from consurv.study.checks import MOST_REPEATS, check_trainable, study_horizon
 from consurv.study.records import Settings, Study
 from consurv_dashboard.views.parts.progress import show_broken, show_follow_up, show_running
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
-from consurv_dashboard.workspace.library import LONGEST_NAME, Entry
+from consurv_dashboard.workspace.library import LONGEST_NAME
 
 METHOD_SETTINGS = {
     "beta": (
@@ -57,7 +57,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
 
     unit = cohort.reading.endpoint.unit
     with st.expander("Advanced settings"):
-        left, middle, right = st.columns([2, 1, 1])
+        left, middle, right, last = st.columns(4)
         usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
         name = left.text_input(
             "Name of the study", placeholder=usual, max_chars=LONGEST_NAME, **keep("name", "")
@@ -74,6 +74,16 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
         )
         seed = right.number_input(
             "Seed", 0, 2**32 - 1, help="A seed repeats a result.", **keep("seed", start.seed)
+        )
+        repeats = last.number_input(
+            "Repeats",
+            1,
+            MOST_REPEATS,
+            value=None,
+            placeholder="By the events",
+            help="How often the cross-validation is run, so that the verdict on ConSurv and Cox "
+            "does not hang on the seed. The fewer the events, the more it needs.",
+            **keep("repeats", start.repeats),
         )
         method = {
             field: column.number_input(
@@ -97,7 +107,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             help="The paper swaps a share of 0.3 from random patients.",
             **keep("donor", start.donor),
         )
-    return name.strip() or usual, Settings(horizon, seed, donor=donor, **method)  # type: ignore[arg-type]
+    return name.strip() or usual, Settings(horizon, seed, donor=donor, repeats=repeats, **method)  # type: ignore[arg-type]
 
 
 def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
@@ -117,7 +127,7 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
         show_error(error)
         horizon = None
     if earlier:
-        introduction.caption("Other settings make a new study. This one stays as it is.")
+        introduction.caption("This makes a new study. The present one stays as it is.")
     else:
         introduction.markdown(markdown(training_plan(cohort, horizon)))
     if st.button(
@@ -129,9 +139,22 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
         st.rerun()
 
 
-def show_result(entry: Entry, study: Study) -> None:
-    st.caption(session.describe(entry, study))
-    st.success("Training is finished, and the study is saved.", icon=":material/check_circle:")
+def offer_upgrade(study: Study) -> None:
+    st.markdown(
+        "An earlier version of ConSurv trained this study, and its results are as they were. "
+        "Train it again for today's model and for the calculator."
+    )
+    try:
+        cohort = study.cohort.as_competing()
+    except InputError as error:
+        show_error(error)
+        return
+    if competing := cohort.reading.endpoint.competing_name:
+        st.markdown(f"The new study counts {markdown(competing)} as a competing event.")
+    offer_training(cohort, study)
+
+
+def show_result(study: Study) -> None:
     show_notices(study.notices)
     figures = headline_figures(study)
     for column, figure in zip(st.columns(len(figures), border=True), figures, strict=True):
@@ -161,11 +184,15 @@ def show_page() -> None:
             st.caption(f"Your earlier study, **{markdown(entry.name)}**, is kept under Studies.")
     elif entry and entry.finished:
         study = session.load(entry)
-        show_result(entry, study)
-        if cohort and session.cohort_differs(study):
-            st.subheader("Train on the cohort that you chose")
-            offer_training(cohort)
+        st.caption(session.describe(entry, study))
+        if study.trained_in_format == 1:
+            offer_upgrade(study)
         else:
+            st.success(
+                "Training is finished, and the study is saved.", icon=":material/check_circle:"
+            )
+        show_result(study)
+        if study.trained_in_format > 1:
             st.subheader("Try other settings")
             offer_training(study.cohort, study)
     elif entry:

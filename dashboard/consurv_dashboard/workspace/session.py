@@ -185,6 +185,9 @@ def require_study() -> Study:
         st.error(markdown(error), icon=":material/error:")
         _stop("views/studies.py", "Open another study")
     st.caption(describe(entry, study))
+    if study.cohort.reading.endpoint.other_events:
+        label = "Train again, with its competing events counted"
+        st.page_link("views/train.py", label=label, icon=":material/arrow_forward:")
     if has_new_cohort() and cohort_differs(study):
         st.info(
             "These results belong to the study named above. The cohort now on the Cohort page is "

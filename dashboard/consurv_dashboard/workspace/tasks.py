@@ -12,6 +12,7 @@ DOING = {
     "methods": "Adding methods",
     "controls": "Drawing the control maps",
     "added value": "Measuring the added value",
+    "centres": "Leaving out centres",
 }
 
 
@@ -41,3 +42,7 @@ def carry_out(task: Task, cohort_folder: Path, folder: Path, on_progress: OnProg
             from consurv.inference.added_value_store import add_added_value
 
             add_added_value(folder, on_progress=on_progress, **task.settings)
+        case "centres":
+            from consurv.api.validations import leave_out
+
+            leave_out(folder, progress=on_progress, save=True, **task.settings)
