@@ -16,13 +16,13 @@ from consurv_dashboard.workspace.tasks import Task
 
 # A job reports its process id, waits for the file `go`, and does what that says.
 WORKER = """
-import errno, os, sys, threading, time
+import errno, os, sys, time
 from consurv.study.progress import Progress
 from consurv_dashboard.workspace import worker
 
 def carry_out(task, _, study, report):
-    # On Windows, this would stop the first import of numpy.
-    assert not readers - {threading.main_thread()}, "another thread waits on standard input"
+    # On Windows, a pipe here that anything waits on would stop the first import of numpy.
+    assert os.path.samestat(os.fstat(0), os.stat(os.devnull))
     go = study.with_name("go")
     study.mkdir()
     print("noise from a library")
@@ -35,11 +35,6 @@ def carry_out(task, _, study, report):
         raise KeyError("Jane" + " Doe")
     (study / "study.json").touch()
 
-def watched(lines):
-    readers.add(threading.current_thread())
-    yield from lines
-
-readers, sys.stdin = set(), watched(sys.stdin)
 worker.carry_out = carry_out
 worker.main()
 """

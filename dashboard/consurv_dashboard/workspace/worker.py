@@ -1,8 +1,6 @@
 """The process that trains or draws maps: `python -m consurv_dashboard.workspace.worker`.
 
 It takes one order a line on standard input and answers with lines of JSON. It ends with its server.
-Standard input is read only between jobs: on Windows, a thread that waits on it while numpy or scipy
-is first imported stops that import for good.
 """
 
 import contextlib
@@ -35,6 +33,10 @@ def main() -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # whatever a library prints is no answer
+    # On Windows, importing numpy or scipy hangs while anything waits on piped standard input, here
+    # or in a process that inherits it. So orders come by a private copy, read only between jobs.
+    orders = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def answer(**fields: Any) -> None:
         answers.write(json.dumps(fields, default=lambda array: array.tolist()) + "\n")
@@ -42,7 +44,7 @@ def main() -> None:
     if "--warm" in sys.argv:
         with contextlib.suppress(Exception):  # the first job meets the same fault, and reports it
             _warm_up(for_maps="--maps" in sys.argv)
-    for line in sys.stdin:
+    for line in orders:
         order = json.loads(line)
         try:
             task, folders = Task(**order["task"]), (Path(order["input"]), Path(order["study"]))
