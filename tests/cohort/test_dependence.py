@@ -27,6 +27,7 @@ def measured(patients=150, seed=0):
         lambda frame: frame.sample(frac=1, random_state=0),
         lambda frame: frame.assign(K="П-" + frame["K"].astype(str)),
         lambda frame: frame.assign(K=frame["K"].mask(frame["K"].duplicated())),
+        lambda frame: frame.assign(K=frame.groupby(["time", "K"]).ngroup()),
         lambda frame: frame.assign(sample_id=range(len(frame))),
         lambda frame: frame.assign(time=np.ceil(frame["time"] / 365)),
     ],
@@ -90,7 +91,7 @@ def test_patients_entered_twice_form_groups_unasked(extra):
     frame = pd.concat([measured()] * 2).assign(**extra)
     cohort = read(frame)
     assert len(cohort) == 300 and list(cohort.group) == [*range(150)] * 2
-    assert any("300 rows are identical" in note for note in cohort.reading.notes)
+    assert any("300 rows match another" in note for note in cohort.reading.notes)
 
 
 def test_so_do_copies_with_few_predictors_and_a_single_copy():
@@ -105,6 +106,12 @@ def test_two_eyes_stay_together():
     keep = asked("where", eyes).replies[0]
     for cohort in (read(eyes, **keep.changes), read(eyes.drop(columns="patient_id"))):
         assert list(cohort.group) == [*range(150)] * 2
+
+
+def test_rows_that_differ_in_one_measurement_stay_together():
+    frame = pd.concat([measured()] * 2)
+    frame.insert(0, "pressure", np.random.default_rng(1).normal(15, 3, 300).round(1))
+    assert list(read(frame).group) == [*range(150)] * 2
 
 
 def test_a_blank_in_the_group_s_column_is_nobody_s_relative():

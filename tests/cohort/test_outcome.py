@@ -38,7 +38,8 @@ def test_the_answer_is_read_back_and_the_choices_are_complete():
     table = table_of(with_status([2, 1, 2, 2, 1]))
     cohort = build_cohort(table, Choices(event_values=("2.0",), unit="Day"))
     assert (
-        read_back(cohort) == "3 of 5 patients had the event (status = 2; timed by time); median survival 40 days."
+        read_back(cohort)
+        == "3 of 5 patients had the event (status = 2; timed by time); median survival 40 days."
     )
     assert cohort.notices == ()
     assert build_cohort(table, cohort.reading.choices).reading == cohort.reading
@@ -217,12 +218,17 @@ def test_one_of_several_events_goes_by_its_own_label():
     assert outcome.reading.endpoint.event_name == "transplant"
 
 
-@pytest.mark.parametrize("name", ["dead", "recur", "DSS", "had_event", "died_5yr", "Death (1=yes)"])
+@pytest.mark.parametrize(
+    "name",
+    ["dead", "recur", "DSS", "Disease Free Status", "had_event", "died_5yr", "Death (1=yes)"],
+)
 def test_zero_and_one_are_read_under_a_known_name(name):
     assert list(read(with_status([0, 1, 1], name), event=name).outcome.cause) == [0, 1, 1]
 
 
-@pytest.mark.parametrize("name", ["censurado", "vivo", "x7", "no_event", "status_vivo", "lebt"])
+@pytest.mark.parametrize(
+    "name", ["censurado", "vivo", "x7", "os_5y", "no_event", "status_vivo", "lebt"]
+)
 @pytest.mark.parametrize("values", [[0, 1, 1], ["no", "yes", "yes"]])
 def test_and_asked_under_any_other(name, values):
     asks("event_values", with_status(values, name), event=name)
@@ -230,7 +236,7 @@ def test_and_asked_under_any_other(name, values):
 
 
 @pytest.mark.parametrize(
-    "name", ["Censor (alive=1; dead=0)", "status (0=dead, 1=alive)", "Outcome 1: alive 0: died"]
+    "name", ["Censor (alive=1; dead=0)", "status (0=dead, 1=alive)", "Outcome: 1=alive 0=died"]
 )
 def test_a_coding_in_the_header_settles_it(name):
     cohort = read(with_status([0, 1, 1], name), event=name)

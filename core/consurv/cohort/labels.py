@@ -60,14 +60,12 @@ def code_and_label(level: str, codes: dict[str, str]) -> tuple[str | None, str]:
 
 
 def labels_in_name(name: str) -> dict[str, str]:
-    """The coding that a header gives, as in "Censor (alive=0; dead=1)" or "Status 1=dead 0=alive"."""
+    """The coding that a header gives: "Censor (alive=0; dead=1)", "Status 1=dead 0=alive"."""
     words, sign = r"([^\W\d_][^\d=:;,()\[\]]*)", r"\s*[=:]\s*"
     first = re.findall(rf"\b(\d+){sign}{words}", name)
     last = [(code, label) for label, code in re.findall(rf"{words}{sign}(\d+)\b", name)]
-    if first and last:  # the coding is written in the way that it begins
-        begins_with_code = name.index("=" if "=" in name else ":") > re.search(r"\d", name).start()  # type: ignore[union-attr]
-        first, last = (first, []) if begins_with_code else ([], last)
-    return {code: label.strip(" /") for code, label in first or last}
+    # In "Status: 1=dead", the column's name is no label.
+    return {code: label.strip(" /") for code, label in (last if len(last) > len(first) else first)}
 
 
 def says_death(label: str) -> bool:

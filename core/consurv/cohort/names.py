@@ -52,6 +52,8 @@ _QUALIFIER = re.compile(
     r"(?:^|_)(?:ha[sd]|any|all|cause|from|cancer|disease|cvd?|cardiac|primary|binary|bin|final)(?=_|$)"
     r"|\d+_?(?:d|days?|m|mo|months?|y|yrs?|years?)?(?=_|$)"
 )
+_A_SURVIVAL = re.compile(r"(^|_)(os|[a-z]{1,2}[fs]s|surv\w*)(_|\d|$)")
+_CODING = re.compile(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", re.IGNORECASE)
 _OTHER_EVENTS = re.compile(r"fail(ed|ure)?|events|metastasis|transplant(ed)?|competing(_\w+)?")
 _DEATH_ABROAD = {"muerte", "muerto", "fallecido", "fallecimiento", "exitus", "obito", "óbito"}
 _DEATH_ABROAD |= {"morte", "morto", "decesso", "deces", "décès", "decede", "décédé", "tod", "zgon"}
@@ -144,17 +146,15 @@ def names_an_event(name: str) -> bool:
     bare = _bare(name)
     if _OPPOSITE.search(key(name)):
         return False
-    own = role(_QUALIFIER.sub("_", bare))
+    # "os_5y" may well say who survived.
+    plain = bare if _A_SURVIVAL.search(bare) else _QUALIFIER.sub("_", bare)
+    own = role(bare) or role(plain)
     return bool(own and own.kind == "status") or bool(_OTHER_EVENTS.fullmatch(bare))
 
 
 def _bare(name: str) -> str:
     """The name's key without a coding such as "(1=yes)"."""
-    return key(
-        re.sub(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", "", name.lower())
-        if "(" in name or "[" in name
-        else name
-    )
+    return key(_CODING.sub("", name))
 
 
 def endpoint_of(name: str) -> str | None:

@@ -11,6 +11,7 @@ from consurv.cohort.origin import LEAST_AT_RISK, from_origin
 from consurv.cohort.records import Choices, Cohort, FlowStep, Reading
 from consurv.notices import Notice
 from consurv.observed import median_follow_up
+from consurv.present.sample_size import size_notices
 from consurv.words import counted, listed, median_in_words
 
 EVENTS_A_PARAMETER = 10
@@ -30,14 +31,16 @@ def read_back(cohort: Cohort) -> str:
     if choices.join:
         event = ", or ".join([event, *rivals])
 
-    who = counted(len(cohort), "patient") + (f" with {in_words(choices.where)}" * bool(choices.where))
+    who = counted(len(cohort), "patient") + (
+        f" with {in_words(choices.where)}" * bool(choices.where)
+    )
     text = f"{outcome.events:,} of {who} had the event "
     text += f"({_named(endpoint.event_name, event)}; {_timing(choices)})"
     if endpoint.competing_name:
         rule = _named(endpoint.competing_name, ", or ".join(rivals))
         text += f" and {outcome.competing.sum():,} a competing event ({rule})"
     label, median = list(cohort.figures().items())[-1]
-    return f"{text}; {label.lower()} {median}{' from entry' * bool(endpoint.entry)}."
+    return f"{text}; {label.lower()}{' from entry' * bool(endpoint.entry)} {median}."
 
 
 def _rule(status: str | None, values: tuple[str, ...], time: str | None = None) -> str:
@@ -95,8 +98,7 @@ def facts(cohort: Cohort) -> dict[str, str]:
 
 def notices(cohort: Cohort) -> tuple[Notice, ...]:
     """What to know before training on a cohort."""
-    few = few_events_warning(cohort)
-    return (*cohort.notices, Notice("few events", few)) if few else cohort.notices
+    return (*cohort.notices, *(notice for notice in size_notices(cohort) if notice.serious))
 
 
 def few_events_warning(cohort: Cohort) -> str | None:

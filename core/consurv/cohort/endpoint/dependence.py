@@ -65,7 +65,9 @@ def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -
         rows = np.flatnonzero(lead != np.arange(len(person)))
         if _hardly_differ(fate[rows], fate[lead[rows]], fate):
             same = rows[fate[rows] == fate[lead[rows]]]
-            if len(np.unique(fate[same])) > 2 and not _is_a_time(frame[name], outcome, same):
+            if len(np.unique(fate[same])) > 2 and not _is_a_time(
+                frame, name, outcome, same, lead[same]
+            ):
                 raise _same_outcome(name, len(rows))
         elif _are_visits(frame, name, person, rows, lead[rows], outcome, used):
             raise _visits(frame, name, rows, lead[rows], choices)
@@ -96,17 +98,28 @@ def _far_fewer(found: int, trials: int, chance: float, least: float = _CHANCE) -
     return trials > 0 and found <= 0.1 * chance * trials and bdtr(found, trials, chance) < least
 
 
-def _is_a_time(column: pd.Series, outcome: Outcome, rows: np.ndarray) -> bool:
-    """A copy of the time, or a date, repeats with the outcome too."""
-    if names.names_identifier(str(column.name)):
+def _is_a_time(
+    frame: pd.DataFrame, name: str, outcome: Outcome, rows: np.ndarray, lead: np.ndarray
+) -> bool:
+    """A copy of the time, or a date, repeats with the outcome too. No measurement joins in."""
+
+    def follows_time(column: pd.Series, least: float) -> bool:
+        numbers = column.iloc[rows]
+        if is_text(column):
+            numbers = pd.to_numeric(numbers.astype(str).str.extract(r"(\d+)")[0])
+        both = pd.DataFrame({"own": numbers.to_numpy(), "time": outcome.time[rows]})
+        return abs(both.corr("spearman").to_numpy()[0, 1]) > least
+
+    if names.names_identifier(name) or not (
+        holds_dates(frame[name]) or follows_time(frame[name], 0.9)
+    ):
         return False
-    if holds_dates(column):
-        return True
-    numbers = column.iloc[rows]
-    if is_text(column):
-        numbers = pd.to_numeric(numbers.astype(str).str.extract(r"(\d+)")[0])
-    ranks = pd.DataFrame({"own": numbers.to_numpy(), "time": outcome.time[rows]}).corr("spearman")
-    return abs(ranks.to_numpy()[0, 1]) > 0.9
+    return not any(
+        (column.to_numpy()[rows] == column.to_numpy()[lead]).mean() > 0.9
+        and column.iloc[rows].nunique() >= 10
+        and not follows_time(column, 0.6)
+        for _, column in frame[searched(frame)].select_dtypes(float).items()
+    )
 
 
 def _are_visits(

@@ -13,6 +13,7 @@ from consurv.words import counted, quoted
 _MANY_VALUES = 10
 _MOST_COLUMNS = 200  # rows that are identical in this many are identical enough
 _MOST_WEIGHED = 60
+_MOST_TRIED = 10
 _SAMPLE = 2000
 
 
@@ -35,11 +36,12 @@ def find_groups(
     many = np.flatnonzero(codes[:-2].max(axis=1, initial=0) >= _MANY_VALUES - 1)
     # Two eyes share their measurements, and a patient who was entered twice shares everything.
     links += [_copies(values[many], codes[many]), _copies(values, codes)]
+    links.append(_partial_copies(values[many], codes[many]))
     group = _joined(links, size)
     if group.max() < named.max():
         merged = pd.Series(named).groupby(group).transform("nunique").to_numpy() > 1
         notes.append(
-            f"{counted(int(merged.sum()), 'row')} are identical to another in more than chance "
+            f"{counted(int(merged.sum()), 'row')} match another more closely than chance "
             "explains. They count as separate patients, but stay together whenever patients are "
             "held out or resampled. If they repeat a patient, remove the repeats."
         )
@@ -51,10 +53,44 @@ def _joined(links: list[np.ndarray], size: int) -> np.ndarray:
     if not links:
         return np.arange(size)
     rows = [np.flatnonzero(codes >= 0) for codes in links]
-    hubs = [(i + 1) * size + codes[own] for i, (codes, own) in enumerate(zip(links, rows, strict=True))]
+    hubs = [
+        (i + 1) * size + codes[own] for i, (codes, own) in enumerate(zip(links, rows, strict=True))
+    ]
     ends = np.concatenate(rows), np.concatenate(hubs)
     graph = coo_array((np.ones(len(ends[0])), ends), shape=((len(links) + 1) * size,) * 2)
     return pd.factorize(connected_components(graph, directed=False)[1][:size])[0]
+
+
+def _kinds(codes: np.ndarray) -> np.ndarray:
+    """A code for each different row of (columns, patients)."""
+    size = codes.shape[1]
+    kind = np.zeros(size, int)
+    for column in codes:
+        kind = pd.factorize(kind * (size + 1) + column + 1)[0]
+        if kind.max() + 1 == size:
+            break
+    return kind
+
+
+def _partial_copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Copies in most columns, beside a few that belong to the row, such as an eye's pressure.
+
+    Rows that agree in three neighbouring columns show which others they share.
+    """
+    size = codes.shape[1]
+    for start in range(min(len(codes) - 2, _MOST_TRIED)):
+        kind = _kinds(codes[start : start + 3])
+        lead = np.unique(kind, return_index=True)[1][kind]
+        rows = np.flatnonzero((lead != np.arange(size)) & (codes[start] >= 0))[:_SAMPLE]
+        if len(rows) < 10:
+            continue
+        shared = (codes[:, rows] == codes[:, lead[rows]]).mean(axis=1) > 0.9
+        if max(3, len(codes) / 2) < shared.sum() < len(codes):
+            found = _copies(values[shared], codes[shared])
+            if (found >= 0).sum() <= 10 * len(np.unique(found)):  # and not a hospital's values
+                return found
+            break
+    return np.full(size, -1)
 
 
 def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -63,11 +99,9 @@ def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     Both arrays are (columns, patients).
     """
     size = codes.shape[1]
-    nobody, kind = np.full(size, -1), np.zeros(size, int)
-    for column in codes:
-        kind = pd.factorize(kind * (size + 1) + column + 1)[0]
-        if kind.max() + 1 == size:
-            return nobody
+    nobody, kind = np.full(size, -1), _kinds(codes)
+    if kind.max() + 1 == size:
+        return nobody
     richest = np.argsort(-codes.max(axis=1), kind="stable")[:_MOST_WEIGHED]
     expected = _chance_copies(values[richest], codes[richest], kind)
     unlikely = expected < 0.5
