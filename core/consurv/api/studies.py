@@ -12,7 +12,7 @@ from consurv.methods import MAIN
 from consurv.study.checks import check_trainable
 from consurv.study.model import Model
 from consurv.study.progress import OnProgress, listener
-from consurv.study.records import Settings, Study
+from consurv.study.records import Settings, Study, model_in_use
 from consurv.words import listed
 
 
@@ -71,7 +71,7 @@ def export_model(source: Study | Model, out: str | Path, method: str | None = No
     """
     from consurv.study.store.model_file import model_bytes
 
-    model = source.model(method or MAIN) if isinstance(source, Study) else source
+    model = model_in_use(source, method)
     write_whole(Path(out).expanduser().resolve(), model_bytes(model))
     for notice in model.export_notices:
         print(notice, file=sys.stderr)

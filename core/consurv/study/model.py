@@ -106,6 +106,7 @@ class Model(Summarised):
             own.endpoint,
             tuple(one.without(rare.get(one.name, ())) for one in own.predictors),
             leaking=own.leaking,
+            overruled=own.overruled,
         )
         kept = self.for_new
         whole = kept[0] if self.whole else None

@@ -121,3 +121,16 @@ class Study(Summarised):
 
         save_study(self, folder)
         object.__setattr__(self, "folder", Path(folder).resolve())
+
+
+def model_in_use(source: Study | Model, method: str | None) -> Model:
+    """A study's model by its method, ConSurv by default; or the one that a model file holds."""
+    if isinstance(source, Study):
+        return source.model(method or MAIN)
+    if not isinstance(source, Model):
+        raise InputError("Give a study or a model, as consurv.train or consurv.load gives them.")
+    if method not in (None, source.method):
+        raise InputError(
+            f"The model file holds {source.method} alone. For {method}, give the study's folder."
+        )
+    return source

@@ -112,7 +112,7 @@ def run_study(
 def compare_all(
     cohort: Cohort, settings: Settings, names: Sequence[str], on_progress: OnProgress
 ) -> tuple[dict[str, MethodResult], dict[str, str], Comparison, tuple[Notice, ...]]:
-    """These methods on the folds that a study would have: results, failures, comparison, findings."""
+    """These methods on a study's folds: results, failures, comparison, findings."""
     folds, reporter = prepare(cohort, settings), Reporter(on_progress)
     with repeating(folds) as finish_repeats:
         results, failures = run_methods(folds, names, reporter, 0, 0.9)
