@@ -72,3 +72,9 @@ def test_columns_that_say_the_same_do_not_add_up_to_a_match():
         for frame in (OWN, OTHER)
     )
     assert (find(own, other) == NOT_FOUND).all()
+
+
+def test_patients_are_found_after_longer_follow_up():
+    frame = pd.concat([OWN[:50].assign(months=OWN["months"] + 6), OTHER]).drop(columns="id")
+    found = find(OWN, frame, ids=False, outcome=True)
+    np.testing.assert_array_equal(found, [*range(50), *[NOT_FOUND] * 300])

@@ -1,90 +1,71 @@
-"""`consurv score`, `validate` and `report`."""
+"""`consurv score`, `validate`, `recalibrate` and `table-one`."""
 
-import html
 import json
-import re
-import shlex
-from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from consurv.documents.report.build import report_html
-from consurv.documents.report.tripod import tripod_table
+import consurv
 from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.scores import score_at
-from consurv.study.store import save_study
+from consurv.present.centres import centres_json, centres_options
+from consurv.present.validation import validation_options
+from consurv.study.records import Settings
+from consurv.study.run import run_study
+from consurv.validation import store
 from consurv_dashboard.cli import main
-from tests.simulate import clinical_cohort
-from tests.validating import OUTCOME_OPTIONS, own_frame, trained
 
-VALIDATE = ("validate", "study", "second.csv", *OUTCOME_OPTIONS)
-PLOT = re.compile(r'<script type="application/json">(.*?)</script>', re.S)
+ASSETS = Path(__file__).parents[2] / "assets"
+OUTCOME = ("--time", "months", "--event", "death")
+VALIDATE = ("validate", "study", "second.csv", *OUTCOME)
 
 
 @pytest.fixture(autouse=True)
-def second(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    save_study(trained(), tmp_path / "study")
-    frame = clinical_cohort(300, seed=1)
-    frame["months"] = (frame["months"] + np.random.default_rng(1).uniform(0, 0.09, 300)).round(6)
-    frame.loc[0, "stage"] = "Unseen-oddity"
-    frame.to_csv("second.csv", index=False)
-    return frame
+def files(copied, second, monkeypatch):
+    monkeypatch.chdir(copied.parent)
+    second[:300].to_csv("second.csv", index=False)
 
 
 def run(*arguments, status=0):
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
 
-def report(tmp_path, *options):
-    """The report without the plotting library."""
-    run("report", "study", "--out", "report.html", *options)
-    return (tmp_path / "report.html").read_text("utf-8").split("<script>")[0]
-
-
-def numbers_in(value):
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from numbers_in(part)
-    elif isinstance(value, float):
-        yield value
+def printed(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
 
 
 def test_score_prints_the_ten_measures_as_json_alone(second):
     second.assign(risk=second["age"] / 150).to_csv("risks.csv", index=False)
-    options = ("score", "risks.csv", *OUTCOME_OPTIONS, "--risk", "risk", "--at")
-    printed = json.loads(run(*options, "48", "--json").stdout)
+    options = ("score", "risks.csv", *OUTCOME, "--risk", "risk", "--at")
+    summary = printed(*options, 48)
     expected = score_at(second["months"], second["death"], second["age"] / 150, 48)
     for key, estimate in expected.measures.items():
-        found = [printed[key][part] for part in ("value", "low", "high")]
+        found = [summary[key][part] for part in ("value", "low", "high")]
         assert found == pytest.approx([estimate.value, estimate.low, estimate.high])
-    assert "Harrell's C" in run(*options, "48").stdout
-    assert "latest supported horizon" in run(*options, "480", status=2).stderr
+    beside = run(*options, 48, "--beside", "study").stdout
+    assert "Harrell's C" in beside
+    assert "ConSurv predicted" in beside
+    assert "latest supported horizon" in run(*options, 480, status=2).stderr
 
 
-def test_validate_maps_columns_and_levels_and_the_report_repeats_it(tmp_path, second):
-    plain = json.loads(run(*VALIDATE, "--at", "48", "--json", "--no-save").stdout)
+def test_validate_maps_columns_and_levels_and_can_be_repeated(second, copied, trained_study):
+    plain = printed(*VALIDATE, "--at", 48, "--no-save")
     assert all(plain[key] == plain["external"]["ConSurv"][key] for key in HORIZON_MEASURES)
-    assert "None has been done" in report(tmp_path)
+    assert store.load_validations(copied, trained_study.id) == ([], [])
 
-    other = second.rename(columns={"age": "a=b"}).replace({"treated": {"yes": "ja, 1"}})
+    other = second[:300].rename(columns={"age": "a=b"}).replace({"treated": {"yes": "ja, 1"}})
     other.to_csv("second.csv", index=False)
     assert "--map" in run(*VALIDATE, status=2).stderr
     mapping = ("--map", "age=a=b", "--map-level", "treated", "ja, 1", "yes")
-    assert "ConSurv, external" in run(*VALIDATE, "--at", "48", *mapping).stdout
-
-    lines = [html.unescape(line) for line in re.findall("<pre>(.*?)</pre>", report(tmp_path))]
-    assert [line.split()[1] for line in lines] == ["train", "validate", "report", "export-model"]
-    own_frame().to_csv("own.csv", index=False)
-    run(*shlex.split(lines[0])[1:])
-    again = json.loads(run(*shlex.split(lines[1])[1:], "--json").stdout)
+    assert "ConSurv, external" in run(*VALIDATE, "--at", 48, *mapping).stdout
+    (stored,), _ = store.load_validations(copied, trained_study.id)
+    again = printed(*VALIDATE[:3], *validation_options(stored))
     assert again["brier"]["value"] == pytest.approx(plain["brier"]["value"], abs=1e-6)
-    for line in lines[2:]:
-        run(*shlex.split(line)[1:])
+    assert "replaces the earlier result" in again["notices"][-1]
 
 
 def test_validate_asks_for_a_unit_and_takes_the_answer(second):
@@ -98,68 +79,54 @@ def test_validate_asks_for_a_unit_and_takes_the_answer(second):
     assert json.loads(answered.stdout)["horizon"] == 60
 
 
-def test_the_report_holds_nothing_of_any_one_patient(tmp_path, second):
-    run(*VALIDATE)
-    page, study, own = report(tmp_path, "--by", "stage", "--by", "marker"), trained(), own_frame()
-    assert "second.csv, at 5 years" in page
-    assert not re.search(r"P[01]-\d{5}|Unstaged-rarity|Unseen-oddity", page)
-    words = PLOT.sub("", page)
-    assert "<td>&lt;5</td>" in words
-    assert not re.search(r"\b117\b(?<![.,]117)", words.split("<h2>Outcome")[0])
-    assert not re.search(r"<td>[1-4] \(\d+\.\d%\)", words)
-
-    plots = [json.loads(text)["data"] for text in PLOT.findall(page)]
-    assert len(plots) >= 10
-    assert "bdata" not in page  # nothing is encoded out of this test's sight
-    times = np.r_[own["months"], second["months"]]
-    private = np.r_[
-        times,
-        times / 12,
-        own["marker"].dropna(),
-        study.held_out_risk(),
-        study.maps["ConSurv"].xy.flat,
-    ]
-    shown = np.array([*numbers_in(plots), *map(float, re.findall(r"\d+\.\d{4,}", words))])
-    shown = shown[shown != shown.round(4)]  # short numbers coincide by chance
-    assert len(shown) > 100
-    assert not np.isclose(private[:, None], shown, rtol=1e-8, atol=0).any()
-    for trace in (trace for plot in plots for trace in plot):
-        assert len(trace.get("x", ())) < 250
-        if trace["type"] == "bar":
-            assert not set(trace["y"]) & {1, 2, 3, 4}
-        if trace["type"] == "heatmap":
-            assert min(count for row in trace["customdata"] for count in row if count) >= 5
-
-
-def test_a_withheld_group_cannot_be_had_by_subtraction(tmp_path):
-    page = report(tmp_path, "--by", "stage")
-    for count in own_frame()["stage"].value_counts()[:3]:
-        assert f"<td>{count}</td>" not in page.split("By stage")[1].split("</table>")[0]
-    assert "fewer than 30 patients or 5 events: 1." in page
-
-
-def test_users_text_stays_text_and_the_caveat_is_shown(tmp_path):
-    study, markup = trained(), "</script><img src=x>"
-    endpoint = replace(
-        study.cohort.reading.endpoint, event_name=markup, unit=markup, other_events=("transplant",)
+def test_leaving_out_is_printed_and_kept_with_the_study(copied, trained_study):
+    summary = printed("validate", "study", "--leave-out", "treated")
+    assert [group["name"] for group in summary["groups"]] == ["no", "yes"]
+    assert all(group.keys() > {"patients", *HORIZON_MEASURES} for group in summary["groups"])
+    assert summary["groups"][0]["observed_expected"]["value"] > 1  # fitted to the treated alone
+    (stored,), _ = store.load_centres(copied, trained_study.id)
+    assert centres_json(stored) == summary
+    assert (
+        "Pooled over 2" in run("validate", "study", *centres_options(stored)[:-1], "CoxPH").stdout
     )
-    reading = replace(study.cohort.reading, file_name=markup, endpoint=endpoint)
-    study = replace(study, cohort=replace(study.cohort, reading=reading))
-    page = report_html(study, tmp_path / "study").split("<script>")[0]
-    assert "<img" not in page
-    assert html.escape(markup) in page
-    assert "competing risk" in page
+    for wrong in (VALIDATE[:2], (*VALIDATE, "--leave-out", "treated")):
+        assert "either FILE" in run(*wrong, status=2).stderr
 
 
-def test_report_refuses_an_unknown_column():
-    options = ("report", "study", "--out", "r.html", "--by", "months")
-    assert 'Choose from "age"' in run(*options, status=2).stderr
+def test_a_recalibration_is_kept_and_goes_with_its_validation(second, copied, trained_study):
+    second.assign(months=second["months"] * 0.6).to_csv("second.csv", index=False)
+    run(*VALIDATE)
+    assert (
+        "is an input" in run("recalibrate", *VALIDATE[1:], "--out", "second.csv", status=2).stderr
+    )
+    assert "multiplied by" in run("recalibrate", *VALIDATE[1:], "--out", "new.consurv").stdout
+    (update,), _ = store.load_recalibrations(copied, trained_study.id)
+    assert update.recalibration == consurv.load("new.consurv").recalibration
+    assert "flatters" in run("validate", "new.consurv", *VALIDATE[2:]).stderr
+    (validation,), _ = store.load_validations(copied, trained_study.id)
+    store.remove_result(validation, copied, trained_study.id)
+    assert store.load_recalibrations(copied, trained_study.id) == ([], [])
 
 
-def test_the_checklist_is_whole_and_claims_only_what_is_there():
-    full, bare = (tripod_table(has, has).set_index("Item") for has in (True, False))
-    assert len(full) == 52
-    assert {int(re.match(r"\d+", item)[0]) for item in full.index} == set(range(1, 28))
-    assert full.loc["20c", "In this report"] == "Yes: External validation"
-    assert not bare["In this report"].str.contains("External|Subgroups").any()
-    assert bare.loc["23a", "In this report"] == "In part: Performance"
+def test_table_one_of_a_study_or_a_file(trained_study):
+    run("table-one", "study", "--by", "stage", "--out", "table.csv")
+    written = pd.read_csv("table.csv", dtype=str, keep_default_na=False)
+    assert (
+        written.to_numpy().tolist() == consurv.table_one(trained_study, "stage").to_numpy().tolist()
+    )
+    assert "age: ≥ 65" in run("table-one", "second.csv", "--by", "age", "--cut", 65).stdout
+
+
+def test_a_model_travels_from_rotterdam_to_gbsg_without_its_study():
+    rotterdam = consurv.read_cohort(ASSETS / "rotterdam.csv")
+    study = run_study(rotterdam, Settings(repeats=1), with_map=False)
+    consurv.export_model(study, "model.consurv")
+    validated = printed("validate", "model.consurv", ASSETS / "gbsg.csv")
+    assert validated["patients"] == 686
+    assert validated["harrell_c"]["value"] > 0.65
+    update = printed("recalibrate", "model.consurv", ASSETS / "gbsg.csv", "--out", "gbsg.consurv")
+    assert update["before"]["brier"] == pytest.approx(validated["brier"], abs=1e-6)
+    assert update["after"]["observed_expected"]["value"] == pytest.approx(1, abs=0.1)
+    run("predict", "gbsg.consurv", ASSETS / "gbsg.csv", "--at", 1826, "--out", "risks.csv")
+    risks = pd.read_csv("risks.csv")["risk_1826"]
+    assert risks.mean() == pytest.approx(update["after"]["expected"], abs=0.01)

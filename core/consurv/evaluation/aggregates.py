@@ -28,6 +28,8 @@ class GridCurve:
     observed: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
+    at_risk_times: tuple[float, ...] = ()
+    at_risk: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,11 @@ def grid_curves(
 ) -> tuple[GridCurve, ...]:
     """The groups that are large enough. A step of one event would give that patient's time."""
     outcome, curves = predictions.outcome, {MAIN: predictions.curves}
-    groups = subgroup_curves(outcome, split, curves, horizon, unit, on_grid=True).groups
+    found = subgroup_curves(
+        outcome, split, curves, horizon, unit, on_grid=True, group=predictions.group
+    )
     published = []
-    for group, mask in zip(groups, split.members().values(), strict=True):
+    for group, mask in zip(found.groups, split.members().values(), strict=True):
         if not is_publishable(group.patients, group.events):
             continue
         kept = _events_apart(group.times, outcome.time[mask & outcome.event])
@@ -67,6 +71,8 @@ def grid_curves(
                 observed=observed,
                 low=low,
                 high=high,
+                at_risk_times=found.at_risk_times,
+                at_risk=group.at_risk,
             )
         )
     return tuple(published)

@@ -2,9 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
+
+from consurv.cohort.numerals import level_numbers
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _LIMIT = re.compile(rf"([<>]=?) *({_NUMBER})")
@@ -23,18 +26,29 @@ def is_band(text: str) -> bool:
     return _ends(text) is not None
 
 
-def in_bands(numbers: np.ndarray, bands: Mapping[str, str]) -> np.ndarray:
-    """Each number's level, or None. Where bands overlap the lowest counts, as in "<=20", "<=50"."""
+def in_bands(values: pd.Index, bands: Mapping[str, str]) -> dict[str, str]:
+    """Value -> level, for those in a band. Of "<=20" and "<=50", the narrower counts."""
+    numbers = level_numbers(values)
     ends = [(found, level) for band, level in bands.items() if (found := _ends(band))]
     levels = np.full(len(numbers), None, object)
     for (low, high), level in sorted(ends, key=lambda one: (-one[0][1], one[0][0])):
         levels[(numbers >= low) & (numbers <= high)] = level
-    return levels
+    return {value: level for value, level in zip(values, levels, strict=True) if level}
 
 
-def bands_named(levels: Iterable[str]) -> dict[str, str]:
-    """Level -> the band that its name states. Only a proposal, since the units may differ."""
-    bands = {}
+def are_measurements(values: pd.Index, levels: Sequence[str]) -> bool:
+    """Numbers, and too many to be codes for the levels."""
+    return bool(np.isfinite(level_numbers(values)).sum() > max(len(levels) + 1, len(values) / 2))
+
+
+def bands_for(levels: Sequence[str], values: pd.Index) -> dict[str, str]:
+    """Where `values` are measurements: level -> the band that its name states, to be proposed.
+
+    It is never applied unasked, since the file's numbers may be in another unit.
+    """
+    bands: dict[str, str] = {}
+    if not are_measurements(values, levels):
+        return bands
     for level in levels:
         numbers = re.findall(r"(?:(?<![\w ])-)?\d+(?:\.\d+)?", level)
         side = next((side for side, words in _SIDES.items() if re.search(words, level, re.I)), "")

@@ -1,116 +1,78 @@
-"""A second file on a study's terms: its columns, types and levels."""
+"""A file's columns as a model's predictors: the one step behind validate, score and predict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates, names
-from consurv.cohort.choices import code_and_label, outcome_columns, rows_chosen, same_column
-from consurv.cohort.endpoint.patients import as_cohort, identifiers, select_patients
+from consurv.cohort.choices import same_column
+from consurv.cohort.endpoint.patients import identifiers
 from consurv.cohort.endpoint.proposal import patient_id
-from consurv.cohort.numerals import (
-    as_text,
-    is_text,
-    level_numbers,
-    per_row,
-    to_numbers,
-    without_suffix,
-)
+from consurv.cohort.numerals import as_text, to_numbers
 from consurv.cohort.predictor import Predictor
-from consurv.cohort.records import Choices, Cohort, Reading
+from consurv.cohort.records import Reading
+from consurv.cohort.screening.stored import read_predictor
 from consurv.cohort.table import Table
 from consurv.errors import InputError
+from consurv.matching.bands import in_bands, is_band
+from consurv.matching.mapping import Mapping
+from consurv.matching.questions import UnseenValues
 from consurv.questions import Question
 from consurv.words import listed, number_in_words, quoted
 
+FEWEST_ASKED = 5  # patients with an unseen level; fewer are flagged on their rows
 _MOST_FLAGS_A_ROW = 5
 
 
-@dataclass(frozen=True)
-class Mapping:
-    """What the user says where a second file differs from the study."""
+def match_predictors(
+    table: Table,
+    reading: Reading,
+    mapping: Mapping,
+    frame: pd.DataFrame | None = None,
+    rows: np.ndarray | None = None,
+    date_order: str | None = None,
+) -> pd.DataFrame:
+    """The predictors of the table, or of the `frame` that was made from its `rows`.
 
-    columns: dict[str, str] = field(default_factory=dict)  # study's predictor -> file's column
-    # study's predictor -> file's value -> study's level (or number, as text)
-    levels: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
-class NewPatients:
-    """One entry for each row of the file, in its order."""
-
-    ids: np.ndarray | None
-    predictors: pd.DataFrame  # a category has the study's levels first, then any unseen ones
-    flags: np.ndarray  # text; "" where nothing is amiss
-    id_column: str | None = None
-
-
-def match_patients(table: Table, reading: Reading, mapping: Mapping | None = None) -> NewPatients:
-    """Take the study's predictors from a file of new patients."""
-    mapping = mapping or Mapping()
-    sources = _required_columns(table, reading, mapping)
-    predictors = _typed_like(table.frame, table, reading, sources, mapping)
-    own_id = same_column(reading.choices.id, table.frame.columns) if reading.choices.id else None
-    id_column = own_id or patient_id(table.frame)
-    rows = np.arange(len(table.frame))
-    ids = identifiers(table.frame[id_column], rows) if id_column else None
-    return NewPatients(ids, predictors, flag_rows(predictors, reading.predictors), id_column)
-
-
-def match_cohort(
-    table: Table | Cohort, choices: Choices, reading: Reading, mapping: Mapping | None = None
-) -> Cohort:
-    """A second cohort with its own outcome and exactly the study's predictors, unscreened.
-
-    Its `reading.predictors` are the study's. The file's other columns are not kept.
+    A category has the model's levels first, then any unseen ones. A column that is lacking, or
+    whose values are unseen for most patients, is a `Question`.
     """
-    mapping = mapping or Mapping()
-    if isinstance(cohort := table, Cohort):
-        table = Table(cohort.predictors.join(cohort.descriptors), "", "")
-        sources = _required_columns(table, reading, mapping)
-        return replace(
-            cohort,
-            reading=replace(cohort.reading, predictors=reading.predictors),
-            predictors=_typed_like(table.frame, table, reading, sources, mapping),
+    frame = table.frame if frame is None else frame
+    sources, columns = required_columns(table, reading, mapping), {}
+    for predictor in reading.predictors:
+        column, given = frame[sources[predictor.name]], mapping.levels.get(predictor.name, {})
+        if predictor.kind == "category" and any(map(is_band, given)):
+            given = in_bands(as_text(column).cat.categories, given) | given
+        columns[predictor.name] = values = read_predictor(
+            column, predictor, table, given=given, rows=rows, date_order=date_order
         )
-    patients = select_patients(table, choices)
-    sources = _required_columns(table, reading, mapping)
-    outcome = outcome_columns(patients.choices)
-    for name, source in sources.items():
-        if source in outcome:
-            raise InputError(
-                f"Column {quoted(source)} is part of the outcome, so it cannot stand for the "
-                f"predictor {quoted(name)}. Choose another column for one of them."
-            )
-    predictors = _typed_like(patients.frame, table, reading, sources, mapping)
-    used = set(sources.values())
-    excluded = {
-        name: "part of the outcome" if name in outcome else "not a predictor of the study"
-        for name in table.frame
-        if name not in used
-    }
-    notes = []
-    if differing := sorted(used & patients.disagreeing):
-        columns = listed(map(quoted, differing))
-        notes.append(f"A patient's rows differ in {columns}; the first value was taken.")
-    nothing = pd.DataFrame(index=predictors.index)
-    return as_cohort(
-        patients, reading.predictors, predictors, nothing, excluded, notes, reading.leaking
-    )
+        settled = predictor.name in mapping.accept_unseen or table.sha256 == reading.sha256
+        if isinstance(values, pd.Categorical) and not settled:
+            _ask_if_unseen(values, predictor)
+    return pd.DataFrame(columns, pd.RangeIndex(len(frame)))
 
 
-def match_columns(
-    table: Table, reading: Reading, mapping: Mapping | None = None
-) -> dict[str, str | None]:
-    """For each of the study's predictors, the file's column; None where the user must say."""
-    columns, given = table.frame.columns, mapping.columns if mapping else {}
+def _ask_if_unseen(values: pd.Categorical, predictor: Predictor) -> None:
+    levels = len(predictor.levels)
+    unseen, known = int(np.sum(values.codes >= levels)), int(np.sum(values.codes >= 0))
+    if unseen >= FEWEST_ASKED and unseen > known / 2:
+        counts = values.value_counts().iloc[levels:].sort_values(ascending=False, kind="stable")
+        raise UnseenValues(predictor, list(counts.index), unseen, known)
+
+
+def match_columns(table: Table, reading: Reading, mapping: Mapping) -> dict[str, str | None]:
+    """For each of the model's predictors, the file's column; None where the user must say."""
+    columns, given = table.frame.columns, mapping.columns
     own = {predictor.name for predictor in reading.predictors}
-    if unknown := [
-        name for name in (*given, *(mapping.levels if mapping else ())) if name not in own
-    ]:
-        raise InputError(f"The study has no predictor {quoted(unknown[0])} to map a column to.")
+    named = (*given, *mapping.levels, *mapping.accept_unseen)
+    if unknown := [name for name in named if name not in own]:
+        raise InputError(
+            f"The model has no predictor {quoted(unknown[0])}. "
+            f"It has {listed(quoted(one.name) for one in reading.predictors)}."
+        )
     # "CD4+" must not stand in for "CD4-" merely because the two look alike.
     alike: dict[str, list[str]] = {}
     for column in columns:
@@ -128,99 +90,37 @@ def _spelling(name: str) -> str:
     return names.key(name) + (name[-1] if name.endswith(("+", "-", "%")) else "")
 
 
-def _required_columns(table: Table, reading: Reading, mapping: Mapping) -> dict[str, str]:
+def required_columns(table: Table, reading: Reading, mapping: Mapping) -> dict[str, str]:
     sources = match_columns(table, reading, mapping)
     missing = [mapping.columns.get(name, name) for name, source in sources.items() if not source]
     if missing:
         raise Question(
             f"The file lacks the column{'s' * (len(missing) > 1)} {listed(map(quoted, missing))}, "
-            "which the model needs. Add a blank column for one that was not recorded. Does it go "
-            "by another name?",
+            "which the model needs. Add a blank column for one that was not recorded. Does one go "
+            "by another name in the file?",
             "map",
         )
     return {name: source for name, source in sources.items() if source}
 
 
-def unmatched_levels(
-    table: Table, reading: Reading, mapping: Mapping | None = None, where: Sequence = ()
+def unmatched_values(
+    table: Table, reading: Reading, mapping: Mapping, rows: np.ndarray | None = None
 ) -> dict[str, list[str]]:
-    """For each category, the file's values that are none of the study's levels."""
-    mapping = mapping or Mapping()
-    sources, rows = match_columns(table, reading, mapping), rows_chosen(table, where)
-    unmatched = {}
+    """Before any level is mapped: a category's unseen values, and the words among a number's."""
+    sources, unmatched = required_columns(table, reading, mapping), {}
     for predictor in reading.predictors:
-        if predictor.kind == "category" and (source := sources[predictor.name]):
-            given = mapping.levels.get(predictor.name, {})
-            column = _category(table.frame[source][rows], predictor, given, table.codes)
-            if unseen := list(column.categories[len(predictor.levels) :]):
-                unmatched[predictor.name] = unseen
-    return unmatched
-
-
-def _typed_like(
-    frame: pd.DataFrame, table: Table, reading: Reading, sources: dict[str, str], mapping: Mapping
-) -> pd.DataFrame:
-    columns = {}
-    for predictor in reading.predictors:
-        column, given = frame[sources[predictor.name]], mapping.levels.get(predictor.name, {})
-        if predictor.kind == "category":
-            columns[predictor.name] = _category(column, predictor, given, table.codes)
-        elif predictor.name in reading.choices.include and dates.holds_dates(column):
-            columns[predictor.name] = dates.to_years(column, None)
+        source = sources[predictor.name]
+        column = table.frame[source] if rows is None else table.frame[source].iloc[rows]
+        try:
+            values = read_predictor(column, predictor, table, rows=rows)
+        except InputError:
+            known = (*predictor.blanks, *table.codes.get(source, ()))
+            words = [] if dates.holds_dates(column) else to_numbers(column, bounds=True)[1]
+            unmatched[predictor.name] = [word for word in words if word not in known]
         else:
-            columns[predictor.name] = _number(column, predictor, given, table.codes)
-    return pd.DataFrame(columns, pd.RangeIndex(len(frame)))
-
-
-def _number(
-    column: pd.Series, predictor: Predictor, given: dict[str, str], codes: dict[str, dict[str, str]]
-) -> np.ndarray:
-    if not is_text(column) and not given:
-        return column.to_numpy()
-    text, own_codes = as_text(column), codes.get(str(column.name), {})
-    if predictor.suffix and not given:
-        text = without_suffix(text, predictor.suffix)
-    blanks = {word.casefold() for word in predictor.blanks}
-    spelt = [
-        None if level.casefold() in blanks else given.get(level, own_codes.get(level, level))
-        for level in text.cat.categories
-    ]
-    numbers, stray = to_numbers(pd.Series(spelt, dtype=object).astype("category"), bounds=True)
-    if stray:
-        raise InputError(
-            f"Column {quoted(str(column.name))} holds text, such as "
-            f"{listed(map(quoted, stray[:3]))}, where the study had numbers. Write numbers, and "
-            "leave unknown values blank."
-        )
-    return per_row(text, numbers, np.nan)
-
-
-def _category(
-    column: pd.Series, predictor: Predictor, given: dict[str, str], codes: dict[str, dict[str, str]]
-) -> pd.Categorical:
-    if wrong := [level for level in given.values() if level not in predictor.levels]:
-        raise InputError(
-            f"The study's {quoted(predictor.name)} has no level {quoted(wrong[0])}. "
-            f"Its levels are {listed(map(quoted, predictor.levels))}."
-        )
-    text, own_codes = as_text(column), codes.get(str(column.name), {})
-    known = pd.Index(predictor.levels, dtype=object)
-    by_spelling: dict[object, list[str]] = {}
-    for level, number in zip(known, level_numbers(known), strict=True):
-        for spelling in {level.casefold(), number}:
-            by_spelling.setdefault(spelling, []).append(level)
-
-    matched = []
-    found = text.cat.categories
-    as_codes = pd.Index(
-        [code_and_label(level, own_codes)[0] or level for level in found], dtype=object
-    )
-    for level, number in zip(found, level_numbers(as_codes), strict=True):
-        alike = by_spelling.get(level.casefold()) or by_spelling.get(number, [])
-        own = level if level in known or len(alike) != 1 else alike[0]
-        matched.append(given.get(level, own))
-    levels = pd.Index(list(dict.fromkeys([*known, *matched])), dtype=object)
-    return pd.Categorical.from_codes(per_row(text, levels.get_indexer(matched), -1), levels)
+            if isinstance(values, pd.Categorical):
+                unmatched[predictor.name] = list(values.categories[len(predictor.levels) :])
+    return {name: values for name, values in unmatched.items() if values}
 
 
 def flag_rows(frame: pd.DataFrame, predictors: Sequence[Predictor]) -> np.ndarray:
@@ -242,7 +142,7 @@ def flag_rows(frame: pd.DataFrame, predictors: Sequence[Predictor]) -> np.ndarra
         if not odd.any():
             continue
         shown = odd & (count < _MOST_FLAGS_A_ROW)
-        words = np.array([_flag(predictor, value) for value in values[shown]], object)
+        words = np.array([flag_words(predictor, _text(value)) for value in values[shown]], object)
         flags[shown] += np.where(count[shown] > 0, "; ", "").astype(object) + words
         count += odd
     for row in np.flatnonzero(count > _MOST_FLAGS_A_ROW):
@@ -251,8 +151,21 @@ def flag_rows(frame: pd.DataFrame, predictors: Sequence[Predictor]) -> np.ndarra
     return flags
 
 
-def _flag(predictor: Predictor, value: str | float) -> str:
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:g}"
+
+
+def flag_words(predictor: Predictor, value: str) -> str:
     if predictor.low is None or predictor.high is None:
-        return f"{predictor.name} has the level {quoted(str(value))}, unseen in the study"
+        return f"{predictor.name} has the level {quoted(value)}, unseen in the study"
     span = f"{number_in_words(predictor.low)} to {number_in_words(predictor.high)}"
-    return f"{predictor.name} is {float(value):g}, outside the study's range ({span})"
+    return f"{predictor.name} is {value}, outside the study's range ({span})"
+
+
+def match_patients(table: Table, reading: Reading) -> Any:
+    """The old form of `patients.match_patients`, until its callers have switched."""
+    frame = match_predictors(table, reading, Mapping())
+    own = same_column(reading.choices.id, table.frame.columns) if reading.choices.id else None
+    name = own or patient_id(table.frame)
+    ids = identifiers(table.frame[name], np.arange(len(frame))) if name else None
+    return SimpleNamespace(predictors=frame, ids=ids, flags=flag_rows(frame, reading.predictors))

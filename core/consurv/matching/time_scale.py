@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from consurv.cohort.endpoint.follow_up import DAYS_IN
-from consurv.cohort.names import unit_chosen
-from consurv.cohort.records import Choices, Cohort
+from consurv.cohort.names import unit_meant
 from consurv.errors import InputError
 from consurv.notices import Notice
 from consurv.outcome import Outcome
 from consurv.questions import Answer, Question
+from consurv.study.model import Model
+from consurv.study.origin import typical_times
 from consurv.words import listed, number_in_words, quoted
 
 # The closest two units, weeks and months, are 4.3 times apart. Real cohorts on one scale differ
 # more in how long they were followed than in when their events came.
-FOLLOW_UP_RATIO = 3.0
-EVENT_TIME_RATIO = 2.5
+RATIOS = (3.0, 2.5)  # of follow-up, and of the events' times
 _UNITS = tuple(map(Answer, ("days", "weeks", "months", "years")))
 
 
@@ -28,13 +26,13 @@ class TimeScale:
 
 
 def reconcile(
-    study: Cohort, outcome: Outcome, file_unit: str | None, study_unit: str | None = None
+    study: Model, outcome: Outcome, file_unit: str | None, study_unit: str | None = None
 ) -> TimeScale:
     """`study_unit` is the user's word for a study that was trained without one.
 
     Raises a `Question`, for `unit` or `study_unit`, where one is unknown and the times differ.
     """
-    own, said = study.reading.endpoint.unit, unit_chosen(Choices(unit=study_unit))
+    own, said = study.reading.endpoint.unit, unit_meant(study_unit)
     if own and said and own != said:
         raise InputError(f"The study's times are in {own}, not in {said}. Leave its unit out.")
     unit = own or said
@@ -62,7 +60,7 @@ def reconcile(
 
 
 def _assumed_alike(
-    study: Cohort, outcome: Outcome, file_unit: str | None, unit: str | None
+    study: Model, outcome: Outcome, file_unit: str | None, unit: str | None
 ) -> TimeScale:
     if unit:
         known = f"The study's times are in {unit}, but the file states no time unit"
@@ -86,26 +84,29 @@ def _assumed_alike(
     )
 
 
-def _landmarks(outcome: Outcome) -> np.ndarray:
-    """The 90th percentile of follow-up, and the median time of the events after time 0."""
-    time = outcome.time
-    events = time[outcome.event & (time > 0)]
-    return np.array([np.quantile(time, 0.9), np.median(events) if len(events) else np.nan])
-
-
-def _scales_differ(study: Cohort, outcome: Outcome) -> bool:
-    own, other = _landmarks(study.outcome), _landmarks(outcome)
-    limits = np.array([FOLLOW_UP_RATIO, EVENT_TIME_RATIO])
-    return bool(np.any(np.maximum(own, other) > limits * np.minimum(own, other)))
-
-
-def _typical_times(study: Cohort, outcome: Outcome) -> str:
-    # Two digits: these words go into the report, where no patient's own time may stand.
-    own, other = (
-        [number_in_words(float(f"{value:.2g}")) for value in landmarks]
-        for landmarks in (_landmarks(study.outcome), _landmarks(outcome))
+def _scales_differ(study: Model, outcome: Outcome) -> bool:
+    return any(
+        max(pair) > limit * min(pair)
+        for pair, limit in zip(_landmarks(study, outcome), RATIOS, strict=False)
     )
-    words = f"9 in 10 times are below about {own[0]} in the study and {other[0]} in the file"
-    if "nan" in (own[1], other[1]):
-        return words
-    return f"{words}; half of the events come by about {own[1]} and {other[1]}"
+
+
+def _landmarks(study: Model, outcome: Outcome) -> list[tuple[float, float]]:
+    """The study's and the file's, to two digits: no patient's own time may stand in a report."""
+    if study.origin is None:  # an old model file knows only its longest follow-up
+        ends = study.longest_follow_up, outcome.time.max()
+        return [(float(f"{ends[0]:.2g}"), float(f"{ends[1]:.2g}"))]
+    pairs = zip(study.origin.typical_times, typical_times(outcome), strict=True)
+    return [(own, other) for own, other in pairs if own is not None and other is not None]
+
+
+def _typical_times(study: Model, outcome: Outcome) -> str:
+    phrases = (
+        f"{'9 in 10' if study.origin else 'all'} times are below about {{}} in the study and {{}} "
+        "in the file",
+        "half of the events come by about {} and {}",
+    )
+    return "; ".join(
+        phrase.format(*map(number_in_words, pair))
+        for phrase, pair in zip(phrases, _landmarks(study, outcome), strict=False)
+    )

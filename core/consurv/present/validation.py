@@ -5,14 +5,27 @@ from typing import Any
 
 import pandas as pd
 
+from consurv.cohort.filters import in_words
+from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.scores import HorizonScores
-from consurv.methods import MAIN
+from consurv.matching.mapping import mapping_options
 from consurv.notices import Notice
 from consurv.present.cohort import as_options, patient_flow
 from consurv.present.cohort_tables import profile_table, shares
-from consurv.present.scores import curves_json, measure_table, on_average, scores_json
+from consurv.present.methods import method_table
+from consurv.present.scores import (
+    competing_note,
+    curves_json,
+    measure_table,
+    on_average,
+    scores_json,
+)
 from consurv.validation.external import Validation
+from consurv.validation.other_model import ScoredColumn
+from consurv.validation.updating import Update
 from consurv.words import counted, duration, listed, number_in_words, quoted
+
+REPLACED = "This replaces the earlier result for the same patients, endpoint and horizon."
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +34,8 @@ class ValidationAccount:
     when: str  # the horizon in words
     size: str
     finding: str
-    verdict: str
+    verdict: str  # against Cox; empty for a model file
+    methods: pd.DataFrame | None  # the figures that the verdict quotes
     notices: tuple[Notice, ...]
     flow: pd.DataFrame
     differences: pd.DataFrame
@@ -31,20 +45,21 @@ class ValidationAccount:
 
 def describe_validation(validation: Validation, *, private: bool = False) -> ValidationAccount:
     """`private` leaves out what could single out a patient."""
-    scores, when = validation.external[MAIN], duration(validation.horizon, validation.unit)
-    finding = on_average(scores, when, validation.event_name)
+    scores, when = validation.scores, duration(validation.horizon, validation.unit)
+    finding = on_average(scores, when, validation.event_name, validation.method)
     if scores.harrell_c.value is not None:
-        finding += (
-            f" It ranks these patients with a Harrell's C of {scores.harrell_c.text()}, "
-            f"against {validation.internal[MAIN].harrell_c.text()} in the study."
-        )
-    profiles = {"Study": validation.study_profile, "Second cohort": validation.profile}
+        name, own = MEASURES["harrell_c"].by(when).name, validation.internal.get(validation.method)
+        against = f", against {own.harrell_c.text()} in the study" if own else ""
+        finding += f" It ranks these patients with a {name} of {scores.harrell_c.text()}{against}."
+    both = {"Study": validation.study_profile, "Second cohort": validation.profile}
+    profiles = {name: profile for name, profile in both.items() if profile}
     return ValidationAccount(
         title=validation_title(validation),
         when=when,
-        size=f"{counted(scores.patients, 'patient')}, {counted(scores.events, 'event')} by {when}",
+        size=size_in_words(scores, when),
         finding=finding,
-        verdict=f"In the second cohort: {validation.verdict}",
+        verdict=validation.verdict and f"In the second cohort: {validation.verdict}",
+        methods=method_table(validation.comparison) if validation.comparison else None,
         notices=validation.notices,
         flow=patient_flow(validation.reading),
         differences=profile_table(
@@ -52,16 +67,28 @@ def describe_validation(validation: Validation, *, private: bool = False) -> Val
         ),
         unfamiliar=_unfamiliar_table(validation, private),
         measures=[
-            measure_table(internal_and_external(validation, name)) for name in validation.external
+            measure_table(internal_and_external(validation, name), when)
+            for name in validation.external
         ],
     )
 
 
-def validation_title(validation: Validation) -> str:
-    reading = validation.reading
-    where = (f"{column} = {value}" for column, value in reading.choices.where)
-    when = duration(validation.horizon, validation.unit)
-    return ", ".join([reading.file_name, *where, f"at {when}"])
+def size_in_words(scores: HorizonScores, when: str) -> str:
+    counts = [counted(scores.events, "event")]
+    if scores.competing_events:
+        counts.append(counted(scores.competing_events, "competing event"))
+    return f"{counted(scores.patients, 'patient')}, {listed(counts)} by {when}"
+
+
+def validation_title(result: Validation | Update) -> str:
+    reading = result.reading
+    facts = [
+        reading.file_name,
+        in_words(reading.choices.where),
+        reading.endpoint.event_name != result.event_name and reading.endpoint.event_name,
+        f"at {duration(result.horizon, result.unit)}",
+    ]
+    return ", ".join(fact for fact in facts if fact)
 
 
 def internal_and_external(validation: Validation, *names: str) -> dict[str, HorizonScores]:
@@ -70,19 +97,53 @@ def internal_and_external(validation: Validation, *names: str) -> dict[str, Hori
         f"{name}, {place}": scores[name]
         for name in names
         for place, scores in (("internal", validation.internal), ("external", validation.external))
+        if name in scores
     }
 
 
+def as_text(*parts: pd.DataFrame | str | None) -> str:
+    """Tables and sentences for a terminal. Empty ones are left out."""
+    given = (part for part in parts if part is not None and len(part))
+    return "\n\n".join(p if isinstance(p, str) else p.to_string(index=False) for p in given)
+
+
 def validation_text(validation: Validation) -> str:
-    account = describe_validation(validation)
-    tables = [account.flow, account.differences, account.unfamiliar, *account.measures]
-    printed = [table.to_string(index=False) for table in tables if len(table)]
-    return "\n\n".join([*printed, account.finding, account.verdict])
+    one = describe_validation(validation)
+    tables = one.flow, one.differences, one.unfamiliar, *one.measures, one.methods
+    return as_text(*tables, competing_note(validation.scores, one.when), one.finding, one.verdict)
+
+
+def scored_findings(scored: ScoredColumn) -> list[str]:
+    when = duration(scored.scores.horizon, scored.endpoint.unit)
+    return [
+        on_average(scores, when, scored.endpoint.event_name, name)
+        for name, scores in scored.models.items()
+    ]
+
+
+def scored_text(scored: ScoredColumn) -> str:
+    when = duration(scored.scores.horizon, scored.endpoint.unit)
+    return as_text(
+        *scored_findings(scored),
+        f"{size_in_words(scored.scores, when)}. With 95% intervals:",
+        measure_table(scored.models if scored.beside else {"Estimate": scored.scores}, when),
+        competing_note(scored.scores, when),
+    )
+
+
+def scored_json(scored: ScoredColumn) -> dict[str, Any]:
+    return {
+        **scores_json(scored.scores),
+        "unit": scored.endpoint.unit,
+        "notices": [notice.text for notice in scored.notices],
+        "beside": {scored.beside[0]: scores_json(scored.beside[1])} if scored.beside else {},
+        **curves_json(scored.scores),
+    }
 
 
 def validation_json(validation: Validation) -> dict[str, Any]:
     return {
-        **scores_json(validation.external[MAIN]),
+        **scores_json(validation.scores),
         "unit": validation.unit,
         "events": validation.profile.events,
         "in_both": validation.in_both,
@@ -92,19 +153,15 @@ def validation_json(validation: Validation) -> dict[str, Any]:
         "verdict": validation.verdict,
         "external": {name: scores_json(scores) for name, scores in validation.external.items()},
         "internal": {name: scores_json(scores) for name, scores in validation.internal.items()},
-        **curves_json(validation.external[MAIN]),
+        **curves_json(validation.scores),
     }
 
 
-def validation_options(validation: Validation) -> list[str]:
-    """The command-line arguments that repeat a validation, not yet quoted for a shell."""
-    arguments = [*as_options(validation.reading.choices), "--at", repr(validation.horizon)]
-    for name, column in validation.mapping.columns.items():
-        arguments += ["--map", f"{name}={column}"]
-    for name, levels in validation.mapping.levels.items():
-        for value, level in levels.items():
-            arguments += ["--map-level", name, value, level]
-    return arguments + (["--study-unit", validation.unit] if validation.unit else [])
+def validation_options(result: Validation | Update) -> list[str]:
+    """The command-line arguments that repeat it, not yet quoted for a shell."""
+    arguments = [*as_options(result.reading.choices), "--at", repr(result.horizon)]
+    arguments += mapping_options(result.mapping)
+    return arguments + (["--study-unit", result.unit] if result.unit else [])
 
 
 def _unfamiliar_table(validation: Validation, private: bool) -> pd.DataFrame:

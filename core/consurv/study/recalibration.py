@@ -20,6 +20,7 @@ class Recalibration:
     offsets: tuple[tuple[float, ...], ...]  # (causes, len(times) - 1)
     slopes: tuple[float, ...]  # (causes,)
     site: str = ""  # a sentence: where the model was adjusted, and to how many patients
+    sha256: str = ""  # of that site's file
     scores: HorizonScores | None = None  # cross-validated at that site
 
     @property

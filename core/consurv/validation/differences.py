@@ -1,12 +1,13 @@
-"""How a second cohort's predictors differ from the study's."""
+"""Cohorts or groups described side by side, and how their predictors differ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.numerals import as_text, is_text
+from consurv.cohort.numerals import as_text, is_text, number_text
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Cohort
 from consurv.evaluation import standardised
@@ -14,6 +15,7 @@ from consurv.observed import median_follow_up, observed_risk
 
 MOST_DESCRIBED = 200
 MOST_UNSEEN_NAMED = 12
+FEW_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,10 @@ class Distribution:
 class Profile:
     patients: int
     events: int
-    median_survival: float | None
+    median_survival: float | None  # until the first event of any kind
     median_follow_up: float | None  # reverse Kaplan-Meier
     columns: dict[str, Distribution]  # the first `MOST_DESCRIBED` predictors
+    competing_events: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,38 +47,69 @@ class Unfamiliar:
     levels: tuple[str, ...] = ()  # the commonest of them; empty for a number
 
 
-def profile(cohort: Cohort, like: Profile | None = None) -> Profile:
-    """With `like`, each column is described as it is there: by levels or by quartiles."""
-    columns = {}
-    for name in cohort.predictors.columns[:MOST_DESCRIBED]:
-        column = cohort.predictors[name]
-        by_level = not like.columns[name].quartiles if like else column.nunique() <= 2
-        known = int(column.count())
-        quartiles, counts = (), {}
-        if is_text(column) or by_level:
-            found = as_text(column).value_counts(sort=False)
-            counts = {str(level): int(count) for level, count in found.items()}
+def profiles(cohorts: Sequence[Cohort]) -> list[Profile]:
+    """Each column is described in every cohort as suits the first: by levels or by quartiles."""
+    names = cohorts[0].predictors.columns[:MOST_DESCRIBED]
+    described = {name: _distributions([one.predictors[name] for one in cohorts]) for name in names}
+    return [
+        Profile(
+            patients=len(cohort),
+            events=cohort.outcome.events,
+            median_survival=observed_risk(cohort.outcome.first_event()).median,
+            median_follow_up=median_follow_up(cohort.outcome),
+            columns={name: own[index] for name, own in described.items()},
+            competing_events=int(cohort.outcome.competing.sum()),
+        )
+        for index, cohort in enumerate(cohorts)
+    ]
+
+
+def _distributions(columns: list[pd.Series]) -> list[Distribution]:
+    first = columns[0]
+    if not is_counted(first) and first.count() and np.ptp(first.quantile([0.25, 0.75])) == 0:
+        usual = number_text(first.median())  # its quartiles would read "0 (0 to 0)"
+        labels = pd.Index([usual, f"not {usual}"])
+        codes = (np.where(column.isna(), -1, column != first.median()) for column in columns)
+        columns = [pd.Series(pd.Categorical.from_codes(own, labels)) for own in codes]
+    counted, found = is_counted(columns[0]), []
+    for column in columns:
+        known, quartiles, counts = int(column.count()), (), {}
+        if counted:
+            levels = as_text(column).value_counts(sort=False)
+            counts = {str(level): int(count) for level, count in levels.items()}
         elif known:
             quartiles = tuple(column.quantile([0.25, 0.5, 0.75]))
-        columns[name] = Distribution(len(column) - known, known, quartiles, counts)
-    medians = observed_risk(cohort.outcome).median, median_follow_up(cohort.outcome)
-    return Profile(len(cohort), cohort.outcome.events, *medians, columns)
+        found.append(Distribution(len(column) - known, known, quartiles, counts))
+    return found
 
 
-def standardised_differences(study: pd.DataFrame, new: pd.DataFrame) -> dict[str, float]:
-    """The gap in means over the pooled standard deviation; for a category, its largest level's."""
+def is_counted(column: pd.Series) -> bool:
+    """Categories, and numbers that are codes or take few values, such as a grade."""
+    return is_text(column) or column.nunique() <= max(2, min(FEW_VALUES, column.count() / 3))
+
+
+def standardised_differences(frames: Sequence[pd.DataFrame]) -> dict[str, float]:
+    """The gap in means over the pooled standard deviation.
+
+    For a category it is the largest among its levels, and of three cohorts or more the largest
+    between any two.
+    """
     gaps = {}
-    for name in study.columns[:MOST_DESCRIBED]:
-        pair = study[name].dropna(), new[name].dropna()
-        if not (len(pair[0]) and len(pair[1])):
+    for name in frames[0].columns[:MOST_DESCRIBED]:
+        columns = [known for frame in frames if len(known := frame[name].dropna())]
+        if len(columns) < 2:
             continue
-        if is_text(pair[0]):
-            shares = pd.concat(
-                [c.astype(object).value_counts(normalize=True) for c in pair], axis=1
-            )
-            sizes = standardised.of_shares(list(shares.fillna(0).to_numpy().T))
+        if is_text(columns[0]):
+            counts = [one.astype(object).value_counts(normalize=True) for one in columns]
+            shares = pd.concat(counts, axis=1).fillna(0).to_numpy().T
+            sizes = [standardised.of_shares(pair) for pair in combinations(shares, 2)]
         else:
-            sizes = standardised.of_means([c.mean() for c in pair], [c.var(ddof=0) for c in pair])
+            sizes = [
+                standardised.of_means(
+                    [one.mean() for one in pair], [one.var(ddof=0) for one in pair]
+                )
+                for pair in combinations(columns, 2)
+            ]
         if np.isfinite(sizes).all():
             gaps[name] = float(np.abs(sizes).max())
     return gaps

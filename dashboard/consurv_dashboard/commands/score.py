@@ -2,47 +2,39 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import consurv
+from consurv_dashboard.commands.matching_options import matching_options, study_unit_option
 from consurv_dashboard.commands.outcome_options import outcome_options
-from consurv_dashboard.commands.output import FILE, json_option
-
-if TYPE_CHECKING:
-    from consurv.cohort.records import Choices
+from consurv_dashboard.commands.output import FILE, STUDY, echo_notices, json_option
 
 
 @click.command("score")
 @click.argument("file", type=FILE)
 @click.option("--risk", required=True, metavar="COL", help="Column with the risk by the horizon.")
-@click.option(
-    "--at", "horizon", required=True, type=float, metavar="T", help="Horizon, in the file's unit."
-)
+@click.option("--at", required=True, type=float, metavar="T", help="Horizon, in the file's unit.")
 @click.option("--percent", is_flag=True, help="The risks run from 0 to 100, not from 0 to 1.")
+@click.option("--fold", metavar="COL", help="Column with the folds of cross-validated risks.")
+@click.option(
+    "--beside",
+    type=STUDY,
+    metavar="STUDY_OR_MODEL",
+    help="Also measure this study or model file on the same patients.",
+)
+@matching_options
+@study_unit_option
 @outcome_options
 @json_option
-def command(
-    file: Path, risk: str, horizon: float, percent: bool, choices: "Choices", as_json: bool
-) -> None:
+def command(file: Path, matching: dict[str, Any], as_json: bool, **options: Any) -> None:
     """Measure how good any model's risks are, from a column of them in FILE."""
-    from consurv.cohort.table import read_table
-    from consurv.present.scores import curves_json, measure_table, on_average, scores_json
-    from consurv.validation.other_model import score_column
-    from consurv.words import duration
+    from consurv.present.validation import scored_json, scored_text
 
-    scored = score_column(read_table(file, sheet=choices.sheet), choices, risk, horizon, percent)
-    scores, endpoint = scored.scores, scored.patients.endpoint
-    for line in (endpoint.definition, *scored.patients.notes, *scored.notices):
-        click.echo(line, err=True)
-    if as_json:
-        summary = {"unit": endpoint.unit, "notices": list(map(str, scored.notices))}
-        click.echo(json.dumps(scores_json(scores) | summary | curves_json(scores), indent=2))
-        return
-    when = duration(horizon, endpoint.unit)
-    lines = [
-        on_average(scores, when, endpoint.event_name, scored.column),
-        f"{scores.patients:,} patients, {scores.events:,} events by then. With 95% intervals:",
-        measure_table({"Estimate": scores}).to_string(index=False),
-    ]
-    click.echo("\n\n".join(lines))
+    if matching and not options["beside"]:
+        raise click.UsageError("Columns and levels are matched only for --beside.")
+    scored = consurv.score(file, **options, **matching)
+    click.echo("\n".join([scored.endpoint.definition, *scored.patients.notes]), err=True)
+    echo_notices(scored.notices)
+    click.echo(json.dumps(scored_json(scored), indent=2) if as_json else scored_text(scored))

@@ -1,110 +1,164 @@
-"""Validate: the study on a second cohort, or any other model's risks by the same measures."""
+"""Validate: a study or a model file on other patients, or another model by the same measures."""
+
+from dataclasses import replace
+from hashlib import sha256
 
 import streamlit as st
 
+from consurv.api.validations import keep
 from consurv.errors import InputError
-from consurv.failures import describe
-from consurv.notices import Notice
+from consurv.present.escaping import markdown
 from consurv.present.validation import validation_title
+from consurv.study.model import Model
 from consurv.study.records import Study
-from consurv.validation import store as validation_store
+from consurv.validation import store
 from consurv.validation.external import Validated, Validation, validate
-from consurv.validation.store import validation_id
+from consurv_dashboard.views.parts.centres import show_centres
 from consurv_dashboard.views.parts.other_model import show_other_model
 from consurv_dashboard.views.parts.second_cohort import ask_second_cohort
 from consurv_dashboard.views.parts.validation_result import show_validation
-from consurv_dashboard.widgets import show_error, show_notices
-from consurv_dashboard.workspace import session
+from consurv_dashboard.widgets import Upload, kept, show_error, show_file, upload_box
+from consurv_dashboard.workspace import memory, session
 
-MODES = ("Try the study on a second cohort", "Score another model's risks")
-# The study whose form is open, and the last validation made here: (study's id, it, why unsaved).
-ASKING, LATEST = "validate.asking", "validate.latest"
+SECOND, CENTRES, OTHER = MODES = (
+    "A second cohort",
+    "Leave out centres",
+    "Score another model's risks",
+)
+MODEL_FILE, REFUSAL = "validate.model", "validate.model-refused"
+
+
+def take_model(upload: Upload) -> None:
+    """A file that is no model leaves the one in hand as it is."""
+    session.import_models()
+    from consurv.study.store.model_file import load_model
+
+    try:
+        model = load_model(upload.data, f"“{upload.name}”")
+        memory.remember(MODEL_FILE, (upload.name, sha256(upload.data).hexdigest(), model))
+    except InputError as error:
+        st.session_state[REFUSAL] = str(error)
+
+
+def chosen_source() -> tuple[Study | Model | None, str]:
+    """The model file if one is open, or else the study; and a key that tells it from any other."""
+    if refusal := st.session_state.pop(REFUSAL, None):
+        show_error(refusal)
+    if opened := memory.recall(MODEL_FILE):
+        name, key, model = opened
+        facts = " · ".join(
+            f"{label}: {text}" for label, text in model.summary().items() if label != "Predictors"
+        )
+        caption = f"Model file **{markdown(name)}** · {markdown(facts)}"
+        show_file(caption, MODEL_FILE, lambda: memory.forget(MODEL_FILE))
+        return model, key
+    if (entry := session.current()) and entry.finished:
+        study = session.require_study()
+        return study, study.id
+    return None, ""
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def stored(study_key: str, revision: str, _study: Study) -> tuple[list[Validation], list[str]]:
-    return validation_store.load_validations(session.study_folder(), _study.id)
+    return store.load_validations(session.study_folder(), _study.id)
 
 
-def ask(study: Study, can_go_back: bool) -> None:
+def ask(source: Study | Model, key: str, can_go_back: bool) -> None:
     st.markdown(
         "A model is believed once it has worked on another hospital's patients. Give a cohort "
         "with the same predictors and endpoint. Nothing is refitted."
     )
-    ready = ask_second_cohort(study)
+    ready = ask_second_cohort(source, key)
     buttons = st.container(horizontal=True, vertical_alignment="center")
     if ready and buttons.button("Validate", type="primary"):
         try:
             with st.spinner("Predicting and measuring…"):
-                validated = validate(study, *ready)
+                validated = validate(source, *ready)
         except InputError as error:
             show_error(error)
             return
-        unsaved = None
-        try:
-            validation_store.save_validation(validated.validation, session.study_folder(), study.id)
-        except OSError as error:
-            unsaved = f"This result is not saved, and will not be in the report. {describe(error)}"
-        st.session_state.update({LATEST: (study.id, validated, unsaved), ASKING: None})
+        memory.forget(f"{key}.view.")
+        result = keep(validated.validation, source)
+        memory.remember(f"{key}.latest", replace(validated, validation=result))
         st.rerun()
     if can_go_back:
-        buttons.button("Back to the results", on_click=st.session_state.pop, args=(ASKING, None))
-    if ready:
+        buttons.button("Back to the results", on_click=memory.forget, args=(f"{key}.view.asking",))
+    if ready and isinstance(source, Study):
         buttons.caption("The result is saved with the study and its report. The patients are not.")
 
 
 def remove(study: Study, validation: Validation) -> None:
-    validation_store.remove_validation(validation, session.study_folder(), study.id)
-    st.session_state.pop(LATEST, None)
+    store.remove_result(validation, session.study_folder(), study.id)
+    latest = memory.recall(f"{study.id}.latest")
+    if latest and latest.validation.created == validation.created:
+        memory.forget(f"{study.id}.latest")
 
 
-def show_external(study: Study) -> None:
-    revision = validation_store.validations_revision(session.study_folder(), study.id)
-    validations, problems = stored(session.study_key(), revision, study)
-    study_id, latest, unsaved = st.session_state.get(LATEST, (None, None, None))
-    patients: Validated | None = latest if study_id == study.id else None
-    if patients and unsaved:
-        validations, problems = [*validations, patients.validation], [*problems, unsaved]
-    show_notices(Notice("storage", problem) for problem in problems)
-    if not validations or st.session_state.get(ASKING) == study.id:
-        ask(study, can_go_back=bool(validations))
+def show_external(source: Study | Model, key: str) -> None:
+    validations: dict[str, Validation] = {}
+    if isinstance(source, Study):
+        revision = store.validations_revision(session.study_folder(), source.id)
+        saved, problems = stored(session.study_key(), revision, source)
+        validations = {one.created: one for one in saved}
+        for problem in problems:
+            show_error(problem)
+    latest: Validated | None = memory.recall(f"{key}.latest")
+    if latest:
+        unsaved = any(one.topic == "saving" and one.serious for one in latest.validation.notices)
+        if isinstance(source, Model) or unsaved or latest.validation.created in validations:
+            validations[latest.validation.created] = latest.validation
+    if not validations or memory.recall(f"{key}.view.asking"):
+        ask(source, key, can_go_back=bool(validations))
         return
 
-    chosen = validations[-1]
+    labels = {f"{n}. {validation_title(one)}": one for n, one in enumerate(validations.values(), 1)}
+    label = list(labels)[-1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(validations) > 1:
-            labels = {f"{n}. {validation_title(one)}": one for n, one in enumerate(validations, 1)}
-            chosen = labels[st.selectbox("Validation", list(labels)[::-1], width=440)]
+        if len(labels) > 1:
+            choice = kept(f"{key}.view.chosen", label, among=labels)
+            label = st.selectbox("Validation", list(labels)[::-1], width=440, **choice)
+        chosen, entry = labels[label], session.current()
         st.button(
             "Validate another cohort or horizon",
             icon=":material/add:",
-            on_click=st.session_state.update,
-            args=({ASKING: study.id},),
+            on_click=memory.remember,
+            args=(f"{key}.view.asking", True),
         )
-        entry = session.current()
-        if entry and session.visitor().manages(entry):
-            with st.popover("Remove", icon=":material/delete:"):
+        if isinstance(source, Study) and entry and session.visitor().manages(entry):
+            # Each validation has a box of its own, so a second click finds no button under it.
+            with st.popover("Remove", icon=":material/delete:", key=f"removing-{chosen.created}"):
                 st.button(
-                    "Remove it from the study and its report", on_click=remove, args=(study, chosen)
+                    "Remove it from the study and its report",
+                    key=f"remove-{chosen.created}",
+                    on_click=remove,
+                    args=(source, chosen),
                 )
-    made = patients and (validation_id(patients.validation), patients.validation.created)
-    show_validation(
-        study, chosen, patients if made == (validation_id(chosen), chosen.created) else None
-    )
+    show_validation(source, chosen, latest if latest and latest.validation is chosen else None)
 
 
 st.title("Validate")
-mode = st.segmented_control(
-    "What to check",
-    MODES,
-    default=MODES[0],
-    required=True,
-    label_visibility="collapsed",
-    key="validate-mode",
-    persist_state="session",
-)
-if mode == MODES[0]:
-    show_external(session.require_study())
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    mode = st.segmented_control(
+        "What to check",
+        MODES,
+        required=True,
+        label_visibility="collapsed",
+        **kept("validate.mode", SECOND, per_study=False),
+    )
+    # A new key closes the box once a file is in.
+    turn = st.session_state.get(f"{MODEL_FILE}.turn", 0)
+    with st.popover("Open a model file", icon=":material/folder_open:", key=f"model-box-{turn}"):
+        upload_box("A ConSurv model file, to use in place of a study", MODEL_FILE, take_model)
+source, key = chosen_source()
+if mode == OTHER:
+    show_other_model(source, key)
+elif mode == SECOND and source:
+    show_external(source, key)
+elif isinstance(source, Model):
+    st.info("Leaving out centres refits the model, so it needs a study and not a model file.")
 else:
-    entry = session.current()
-    show_other_model(session.require_study() if entry and entry.finished else None)
+    if mode == SECOND:
+        st.markdown(
+            "Have a published model? Choose **Open a model file** above. It needs no study."
+        )
+    show_centres(source or session.require_study())
