@@ -45,10 +45,10 @@ def command(
     check_trainable(cohort, settings)
     click.echo(read_back(cohort), err=True)
     names = [name for name in METHODS if not wanted or name in (MAIN, *COX_MODELS, *wanted)]
-    results, failures, comparison, *findings = run.compare_all(
+    results, failures, comparison, findings = run.compare_all(
         cohort, settings, names, listener(True)
     )
-    notices = [one.text for one in (*sum(findings, ()), *cohort.notices)]
+    notices = [one.text for one in (*findings, *cohort.notices)]
     if as_json:
         summary = comparison_json(comparison, results) | {"failures": failures, "caveats": notices}
         click.echo(json.dumps(summary, indent=2))
