@@ -9,6 +9,10 @@ from .api.reports import report as report
 from .api.studies import export_model as export_model
 from .api.studies import load as load
 from .api.studies import train as train
+from .api.tables import table_one as table_one
+from .api.validations import leave_out as leave_out
+from .api.validations import recalibrate as recalibrate
+from .api.validations import score as score
 from .api.validations import validate as validate
 from .baselines.ablations import NLL as NLL
 from .baselines.ablations import NLLNCE as NLLNCE

@@ -123,7 +123,7 @@ class Study(Summarised):
         object.__setattr__(self, "folder", Path(folder).resolve())
 
 
-def model_in_use(source: Study | Model, method: str | None) -> Model:
+def model_in_use(source: Study | Model, method: str | None = None) -> Model:
     """A study's model by its method, ConSurv by default; or the one that a model file holds."""
     if isinstance(source, Study):
         return source.model(method or MAIN)

@@ -76,10 +76,10 @@ def _ask(study: Study, ratios: HazardRatios | None) -> None:
         if is_text(column := column_of(study.cohort, name)):
             levels = list(terms.level_counts(column).index[:MOST_OFFERED])
             options = _part_of(_REFERENCE, name, ratio.reference)
-            fields.selectbox(markdown(f"{name}: against"), levels, width=200, **options)
+            fields.selectbox(markdown(f"Reference of {name}"), levels, width=200, **options)
         else:
             options = _part_of(_PER, name, ratio.per)
-            label = markdown(f"{name}: per")
+            label = markdown(f"Step of {name}")
             fields.number_input(label, 1e-12, step=1.0, format="%g", width=200, **options)
     st.button("Back to the defaults", on_click=memory.forget, args=("ratios.",), type="tertiary")
 
