@@ -17,7 +17,7 @@ from consurv.cohort.formats import limits
 from consurv.cohort.records import Choices
 from consurv.cohort.table import read_table
 from consurv.errors import InputError
-from consurv.matching.columns import match_patients
+from consurv.matching.columns import Mapping, match_predictors
 from consurv.present import cohort as describe
 from consurv.present.cohort_tables import baseline_table
 from tests.cohort.samples import simulated
@@ -84,7 +84,7 @@ def check_read_or_refused(data):
                 assert len(cohort.predictors) == len(cohort.ids) == len(cohort)
                 assert describe.read_back(cohort)
                 baseline_table(cohort)
-                assert len(match_patients(table, reading).flags) == reading.rows
+                assert len(match_predictors(table, reading, Mapping())) == reading.rows
                 readings += 1
     return readings
 

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from consurv.errors import InputError
-from consurv.present.cohort import few_events_warning
 from tests.cohort.samples import read, simulated, used
 
 BASE = simulated()
@@ -100,9 +99,3 @@ def test_a_measurement_with_a_few_words_stays_a_number_and_says_so():
     assert sizes.max() == 11
     cohort = read(BASE.assign(grade=np.resize(["1", "2", "3", "3b"], N)))
     assert cohort.reading.predictors[-1].levels == ("1", "2", "3", "3b")
-
-
-def test_few_events():
-    cohort = read("time,event,age,sex\n1,1,10,f\n2,0,20,f\n3,1,30,m\n4,0,,f\n")
-    assert "2 events for 2 predictors" in few_events_warning(cohort)
-    assert few_events_warning(read(BASE)) is None

@@ -1,10 +1,13 @@
 import csv
 import io
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from consurv.present.spreadsheets import csv_bytes
+from consurv.present.spreadsheets import csv_bytes, spreadsheet_bytes
 
 
 def cells(frame):
@@ -32,6 +35,29 @@ def test_blanks_quotes_and_line_breaks_survive():
 def test_a_lone_blank_keeps_its_row_and_an_empty_table_its_header():
     assert cells(pd.DataFrame({"x": [np.nan, 1]})) == [["x"], [""], ["1"]]
     assert cells(pd.DataFrame({"x": [], "y": []})) == [["x", "y"]]
+
+
+def test_a_signed_estimate_is_neither_a_formula_nor_marked():
+    frame = pd.DataFrame({"x": ["+0.014 (-0.002 to +0.030)", "-1.5 (-2 to -1)", "-1 (A1 to 2)"]})
+    assert cells(frame)[1:] == [
+        ["0.014 (-0.002 to +0.030)"],
+        ["−1.5 (-2 to -1)"],
+        ["'-1 (A1 to 2)"],
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_a_download_opens_rightly_in_a_spreadsheet(tmp_path):
+    text = ["Féminin", "≥ 70", "=1+1", "-0.5 (-1 to 0)", 'a "b", c']
+    frame = pd.DataFrame({"âge": text, "x": [1.5, -2, 1e-7, np.nan, 1234567]})
+    (tmp_path / "table.csv").write_bytes(spreadsheet_bytes(frame))
+    profile = f"-env:UserInstallation={tmp_path.as_uri()}/office"
+    utf_8 = "--infilter=CSV:44,34,76"  # without its import dialog, LibreOffice assumes Latin-1
+    convert = ["soffice", profile, "--headless", utf_8, "--convert-to", "xlsx", "table.csv"]
+    subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True)
+    text[2:4] = ["'=1+1", "−0.5 (-1 to 0)"]
+    pd.testing.assert_frame_equal(pd.read_excel(tmp_path / "table.xlsx"), frame.assign(âge=text))
 
 
 def test_a_semicolon_cannot_start_a_cell():

@@ -1,33 +1,103 @@
-"""The report of a study."""
+"""The report of a study, and its tables as a Word file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from consurv.api.tables import table_one
+from consurv.cohort.choices import same_column
 from consurv.cohort.columns import split_names
-from consurv.documents.report.build import report_html
+from consurv.documents.report.blocks import Report
+from consurv.documents.report.build import build_report, report_html
+from consurv.documents.report.contents import Contents, Result, results_of
 from consurv.errors import InputError
 from consurv.files import write_whole
+from consurv.inference.terms import Adjustment
 from consurv.study.performance import key_columns
 from consurv.study.records import Study
 from consurv.words import listed, quoted
 
 
-def report(
-    study: Study, out: str | Path | None = None, by: str | Sequence[str] | None = None
-) -> str:
+class Html(str):
+    """Text that a notebook does not print in full."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"<ConSurv report: {len(self) / 1e6:.1f} MB of HTML>"
+
+
+def report(study: Study, out: str | Path | None = None, **options: Any) -> str:
     """One HTML file with no patient rows, also written to `out` if that is given.
 
-    It covers the validations saved with the study, and subgroups of the columns `by`: by default
-    those named like sex, age, ethnicity and site.
+    If `out` ends in .docx, it gets the report's tables as a Word file instead. The options:
+
+    by: columns whose subgroups to report; by default those named like sex, age, ethnicity and site.
+    table_one_by: a column to split Table 1 by.
+    predictors, reference, per: the adjusted model, as for `hazard_ratios`.
+    r_squared: as for `sample_size`.
+    exact_counts: give small counts and name rare levels, which are hidden by default.
+    results: what `validate`, `recalibrate` and `added_value` returned. Those that are stored with
+        the study are always covered.
     """
-    by = key_columns(study.cohort) if by is None else [by] if isinstance(by, str) else by
-    known = split_names(study.cohort)
-    if unknown := [name for name in by if name not in known]:
+    if out is not None and not Path(out).expanduser().parent.is_dir():
+        raise InputError(
+            f"The folder “{Path(out).parent}” does not exist. Make it, or choose another."
+        )
+    built = _report(study, **options)
+    html = Html(report_html(built))
+    if out is not None:
+        is_word = Path(out).suffix.lower() == ".docx"
+        write_whole(Path(out).expanduser(), _docx(built) if is_word else html.encode())
+    return html
+
+
+def report_tables(study: Study, **options: Any) -> bytes:
+    """The bytes of the Word file. It takes the options of `report`."""
+    return _docx(_report(study, **options))
+
+
+def _docx(built: Report) -> bytes:
+    from consurv.documents.report.word import tables_docx  # only when it is wanted
+
+    return tables_docx(built)
+
+
+def _report(
+    study: Study,
+    *,
+    by: str | Sequence[str] | None = None,
+    table_one_by: str | None = None,
+    predictors: str | Sequence[str] = (),
+    reference: Mapping[str, str] | None = None,
+    per: Mapping[str, float] | None = None,
+    r_squared: float | None = None,
+    exact_counts: bool = False,
+    results: Result | Sequence[Result] = (),
+) -> Report:
+    if not isinstance(study, Study):
+        raise InputError("A report describes patients and how the model did: it needs a study.")
+    known = pd.Index(split_names(study.cohort))
+    by = key_columns(study.cohort) if by is None else _several(by)
+    if unknown := [name for name in by if not same_column(name, known)]:
         raise InputError(
             f"The study cannot be split by {quoted(unknown[0])}. "
             f"Choose from {listed(map(quoted, known), 'or')}."
         )
-    html = report_html(study, list(dict.fromkeys(by)))
-    if out is not None:
-        write_whole(Path(out), html.encode())
-    return html
+    contents = Contents(
+        study,
+        table_one(study, table_one_by, exact=exact_counts),
+        *results_of(study, _several(results)),
+        by=list(dict.fromkeys(same_column(name, known) or name for name in by)),
+        table_one_by=table_one_by,
+        adjustment=Adjustment(_several(predictors), reference or {}, per or {}),
+        r_squared=r_squared,
+        exact=exact_counts,
+    )
+    return build_report(contents)
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    return tuple(given) if isinstance(given, list | tuple | pd.Index) else (given,)

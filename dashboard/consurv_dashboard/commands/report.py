@@ -1,25 +1,48 @@
 """`consurv report`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import consurv
+from consurv_dashboard.commands.adjustment_options import adjustment_options
 from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_output
+
+if TYPE_CHECKING:
+    from consurv.inference.terms import Adjustment
 
 
 @click.command("report")
 @click.argument("folder", metavar="STUDY", type=STUDY)
-@click.option("--out", required=True, type=OUT, help="The file to write, such as report.html.")
+@click.option(
+    "--out",
+    required=True,
+    type=OUT,
+    help="The file to write: report.html, or tables.docx for the tables as a Word file.",
+)
 @click.option(
     "--by",
     multiple=True,
     metavar="COL",
     help="Report subgroups of this column. Repeatable. Default: sex, age, ethnicity and site.",
 )
-def command(folder: Path, out: Path, by: tuple[str, ...]) -> None:
-    """Write the study's report, with its validations: one HTML file with no patient rows."""
-    from consurv.study.store import load_study
+@click.option("--table-one-by", metavar="COL", help="Split Table 1 by this column.")
+@adjustment_options
+@click.option(
+    "--r-squared", type=float, help="For the sample size: Cox-Snell R² from an earlier study."
+)
+@click.option("--exact-counts", is_flag=True, help="Give small counts, and name rare levels.")
+def command(
+    folder: Path, out: Path, by: tuple[str, ...], adjustment: "Adjustment", **options: Any
+) -> None:
+    """Write the study's report, with its validations: one file with no patient rows."""
+    from consurv.api.reports import report_tables
 
     check_output(out)
-    write_output(out, consurv.report(load_study(folder), by=by or None).encode())
+    study = consurv.load(folder)
+    options |= vars(adjustment) | {"by": by or None}
+    if out.suffix.lower() == ".docx":
+        write_output(out, report_tables(study, **options))
+    else:
+        write_output(out, consurv.report(study, **options).encode())

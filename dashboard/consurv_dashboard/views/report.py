@@ -1,79 +1,127 @@
-"""Report: choose its subgroups, and download it."""
+"""Report: choose what it covers, and download it or its tables."""
 
 import streamlit as st
 
 import consurv
+from consurv.api.reports import report_tables
+from consurv.documents.report.contents import results_of, title_of
 from consurv.documents.report.tripod import tripod_table
+from consurv.errors import InputError
 from consurv.evaluation.aggregates import SMALLEST_CELL
+from consurv.notices import Notice
 from consurv.present.escaping import markdown
 from consurv.study.performance import grouping_columns, key_columns
-from consurv.study.records import Study
-from consurv.validation.store import load_validations
-from consurv.words import counted, duration
+from consurv.validation.external import Validation
+from consurv_dashboard.views.parts.hazard_ratios import chosen_adjustment, chosen_ratios
 from consurv_dashboard.views.parts.measures import show_wrapped
-from consurv_dashboard.widgets import file_name, show_notices
+from consurv_dashboard.views.parts.progress import map_ready
+from consurv_dashboard.widgets import download, kept, show_error, show_notices
 from consurv_dashboard.workspace import session
 
 MOST_SPLITS = 8
-
-
-def offer_download(study: Study, by: list[str]) -> None:
-    entry = session.current()
-    st.download_button(
-        "Download the report",
-        lambda: consurv.report(study, by=by),
-        file_name(f"{entry.name if entry else 'study'} report", ".html"),
-        "text/html",
-        type="primary",
-        icon=":material/download:",
-        on_click="ignore",
-    )
-
+MOST_OFFERED = 2000
 
 st.title("Report")
 study = session.require_study()
-validations, problems = load_validations(session.study_folder(), study.id)
+results, problems = results_of(study)
 st.markdown(
     "One HTML file for co-authors and reviewers. It opens in any browser without a network, and "
-    "prints to PDF."
+    "prints to PDF. Its tables also come as a Word file."
 )
-show_notices([*study.notices, *problems])
-by = st.multiselect(
-    "Report performance in subgroups of",
-    grouping_columns(study.cohort),
-    default=key_columns(study.cohort),
+show_notices([*study.notices, *(Notice("unreadable result", text) for text in problems)])
+
+names = grouping_columns(study.cohort)[:MOST_OFFERED]
+choices = st.container(horizontal=True)
+by = choices.multiselect(
+    "Report subgroups of",
+    names,
     max_selections=MOST_SPLITS,
     help="Reviewers expect sex, age, ethnicity and site, where they were recorded.",
-    key=f"report-by-{study.id}",
-    width=560,
-    persist_state="session",
+    width=360,
+    **kept("report.by", key_columns(study.cohort), among=names),
 )
-offer_download(study, by)
+table_one_by = choices.selectbox(
+    "Split Table 1 by",
+    names,
+    index=None,
+    placeholder="Nothing",
+    width=200,
+    **kept("report.table_one_by", None, among=names),
+)
+r_squared = choices.number_input(
+    "Cox-Snell R² from an earlier study",
+    value=None,
+    step=0.01,
+    format="%g",
+    placeholder="Not known",
+    help="Used only to judge whether there are enough patients.",
+    width=260,
+    **kept("report.r_squared", None),
+)
+exact = st.checkbox(
+    f"Exact counts, also below {SMALLEST_CELL}",
+    help="By default small counts are hidden, those beside them are rounded, and rare levels are "
+    "not named, so that no patient can be singled out.",
+    **kept("report.exact", False),
+)
+options = vars(chosen_adjustment()) | {
+    "by": by,
+    "table_one_by": table_one_by,
+    "exact_counts": exact,
+    "r_squared": r_squared,
+}
 
-contents, external, privacy = st.columns(3, border=True)
+# A refusal inside a download would show as no more than a failed one.
+can_write = not chosen_adjustment().predictors or chosen_ratios(study) is not None
+try:
+    consurv.sample_size(study, r_squared=r_squared)
+except InputError as error:
+    show_error(error)
+    can_write = False
+has_map = map_ready(study)
+name = entry.name if (entry := session.current()) else "study"
+with st.container(horizontal=True):
+    download(
+        "Download the report",
+        lambda: consurv.report(study, **options).encode(),
+        f"{name} report",
+        ".html",
+        type="primary",
+        disabled=not (can_write and has_map),
+    )
+    download(
+        "Download the tables for Word",
+        lambda: report_tables(study, **options),
+        f"{name} tables",
+        ".docx",
+        disabled=not can_write,
+    )
+
+contents, added, privacy = st.columns(3, border=True)
 contents.markdown(
     "**What is in it**\n\n"
-    "- Patient flow, baseline table, outcome and predictors\n"
-    "- A methods section, from what really ran\n"
-    "- Performance, calibration and the decision curve\n"
-    "- The map and subgroups\n"
+    "- A summary, bad news included\n"
+    "- Table 1, sample size and methods\n"
+    "- Performance, the map and subgroups\n"
+    "- Hazard ratios, as chosen on *Predictors*\n"
     "- Limits, and the commands to repeat it"
 )
-external.markdown("**External validation**")
-for one in validations:
-    size, when = counted(one.profile.patients, "patient"), duration(one.horizon, one.unit)
-    external.markdown(markdown(f"{one.reading.file_name}: {size}, at {when}."))
-if not validations:
-    external.markdown("None yet. The report says so, and reviewers will ask for one.")
-external.page_link("views/validate.py", label="Go to Validate", icon=":material/arrow_forward:")
+added.markdown("**What you have added**")
+for result in results:
+    added.markdown(markdown(title_of(result)))
+if not any(isinstance(result, Validation) for result in results):
+    added.markdown(
+        "No external validation yet. The report says so, and reviewers will ask for one."
+    )
+added.page_link("views/validate.py", label="Go to Validate", icon=":material/arrow_forward:")
 privacy.markdown(
     "**What is not**\n\n"
-    "No identifier and no patient's own values, even behind the plots. The map is binned, curves "
-    f"are read at round times, and baseline counts under {SMALLEST_CELL} are hidden. The names of "
-    "the file, its columns and their common levels do appear."
+    "No identifier and no patient's own values, even behind the plots. The map is binned, and "
+    "curves are read at round times. The names of the file, its columns and their "
+    f"{'levels' if exact else 'common levels'} do appear."
 )
 with st.expander(
-    "What is left for you to write (TRIPOD+AI)", key="tripod", on_change="rerun"
+    "What is left for you to write (TRIPOD+AI)", **kept("report.tripod", False)
 ) as box:
     if box.open:
-        show_wrapped(tripod_table(bool(validations), bool(by)), "tripod-ai")
+        show_wrapped(tripod_table(results, bool(by)), "tripod-ai")
