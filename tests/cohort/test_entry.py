@@ -24,7 +24,9 @@ def test_the_clock_starts_at_entry_which_becomes_a_predictor():
     assert (list(cohort.outcome.time), list(cohort.entry)) == ([5, 6, 0], [0, 3, 4])
     assert list(cohort.predictors["entry"]) == [0, 3, 4] and repeats_alike(text, cohort)
     assert flow(cohort) == {"Entry missing": 1, "Ends before entry": 1}
-    assert [str(one) for one in cohort.notices] == ['Times run from each patient\'s entry, at "entry".']
+    assert [str(one) for one in cohort.notices] == [
+        'Times run from each patient\'s entry (column "entry").'
+    ]
     assert "timed from entry to time" in read_back(cohort)
     assert origin_figure(cohort) is None and "fewer than 10" in origin_in_words(cohort)
 
@@ -66,7 +68,9 @@ def test_the_curve_from_the_origin_is_that_of_lifelines():
     before = ((frame["age"] < found.start) & (frame["age_out"] >= found.start)).sum()
     assert before < 10 <= at_risk
     late = frame[frame["age_out"] > found.start]
-    fit = KaplanMeierFitter().fit(late["age_out"], late["death"], entry=late["age"].clip(found.start))
+    fit = KaplanMeierFitter().fit(
+        late["age_out"], late["death"], entry=late["age"].clip(found.start)
+    )
     ages = [60, 65, 70, 80, 90]
     assert found.curve.event_free_at(ages) == pytest.approx(fit.predict(ages).to_numpy())
     assert found.curve.median == fit.median_survival_time_

@@ -19,7 +19,6 @@ from consurv.words import listed, median_in_words, quoted
 Condition = tuple[str, str] | tuple[str, str, str]
 
 
-
 @dataclass(frozen=True)
 class Choices:
     """What the user says about a file. Whatever is left empty is proposed or asked."""
@@ -89,7 +88,7 @@ class Endpoint:
     @property
     def clock(self) -> str | None:
         """From when times run, where that is not the file's own zero."""
-        return f"each patient's entry, at {quoted(self.entry)}" if self.entry else None
+        return f"each patient's entry (column {quoted(self.entry)})" if self.entry else None
 
     @property
     def notices(self) -> tuple[Notice, ...]:

@@ -2,13 +2,13 @@
 
 import plotly.graph_objects as go
 
+from consurv.cohort.names import names_age
 from consurv.cohort.origin import from_origin
 from consurv.cohort.records import Cohort
 from consurv.observed import Observed, observed_risk
 from consurv.plots import theme
 from consurv.plots.survival import observed_traces, survival_figure
 from consurv.present.axes import TimeAxis, time_axis
-from consurv.present.escaping import plot_label
 
 
 def cohort_figure(cohort: Cohort) -> go.Figure:
@@ -32,7 +32,7 @@ def origin_figure(cohort: Cohort) -> go.Figure | None:
         return None
     figure, axis = _figure(cohort, found.curve)
     start, end = axis.scale(found.start), axis.scale(float(found.curve.times[-1]))
-    scale = plot_label(cohort.reading.choices.time or "Time from the start")
+    scale = "Age" if names_age(cohort.reading.choices.time or "") else "Time from the origin"
     return figure.update_xaxes(range=[start, end], title_text=axis.title.replace("Time", scale, 1))
 
 

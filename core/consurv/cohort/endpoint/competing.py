@@ -38,7 +38,7 @@ def add_competing(table: Table, frame: pd.DataFrame, follow_up: FollowUp, fatal:
     if choices.competing_event:
         typed = choices.competing_event_values
         column = status_column(table, frame[choices.competing_event], typed)
-        choices = replace(choices, competing_event_values=flagged(column, typed))
+        choices = replace(choices, competing_event_values=flagged(column, typed) or typed)
         struck = column.rows(choices.competing_event_values)
     elif _only_for_some(when, (cause == 0) & np.isfinite(time)):
         struck = np.isfinite(when)
