@@ -6,6 +6,7 @@ from .api.patients import predict as predict
 from .api.regressions import hazard_ratios as hazard_ratios
 from .api.regressions import sample_size as sample_size
 from .api.reports import report as report
+from .api.reports import report_tables as report_tables
 from .api.studies import export_model as export_model
 from .api.studies import load as load
 from .api.studies import train as train

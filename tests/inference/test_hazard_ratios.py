@@ -52,6 +52,13 @@ def test_ratios_and_their_check_are_rs_with_ties_and_blanks(gbsg, most_refined, 
     assert "having lost 77 to blanks" in method_notes(gbsg, found)[0]
 
 
+def test_a_ratio_per_doubling_is_that_of_the_logarithm(gbsg):
+    logged = replace(gbsg, predictors=np.log2(gbsg.predictors[["positive_nodes"]]))
+    (expected,) = hazard_ratios(logged, Adjustment(per={"positive_nodes": 1})).adjusted
+    table = consurv.hazard_ratios(gbsg, "positive_nodes", per={"positive_nodes": "doubling"})
+    assert list(table["ratio"]) == pytest.approx([expected.ratio] * 2)
+
+
 def test_groups_get_rs_robust_errors(gbsg):
     grouped = replace(gbsg, group=np.arange(len(gbsg)) // 3)
     assert_as_in_r(hazard_ratios(grouped, MODEL).adjusted, R["robust"])
@@ -71,7 +78,7 @@ def test_a_ratio_that_cannot_be_estimated_says_why_and_spoils_no_other():
     frame.loc[spared, "stage"] = "IV"
     cohort = as_cohort(frame)
     extra = {"twice": 2 * frame["age"], "same": 1.0, "order": -frame["months"].rank()}
-    cohort = replace(cohort, descriptors=pd.DataFrame(extra))
+    cohort = replace(cohort, predictors=cohort.predictors.assign(**extra))
     found = hazard_ratios(cohort, Adjustment(("age", "stage", "twice", "same")))
     reasons = {one.level or one.predictor: one.reason for one in found.adjusted if one.reason}
     assert reasons == {
@@ -87,8 +94,8 @@ def test_a_ratio_that_cannot_be_estimated_says_why_and_spoils_no_other():
     assert [one.reason for one in against] == [None, *[regression.NO_REFERENCE_EVENTS] * 3]
     assert against[0].ratio == pytest.approx(found.adjusted[0].ratio)
     tieless = replace(cohort.outcome, time=-extra["order"].rank(method="first").to_numpy() + 400)
-    order = pd.DataFrame({"order": -tieless.time})
-    ordered = replace(cohort, outcome=tieless, descriptors=order)
+    order = cohort.predictors.assign(order=-tieless.time)
+    ordered = replace(cohort, outcome=tieless, predictors=order)
     age, perfect = hazard_ratios(ordered, Adjustment(("age", "order"))).adjusted
     assert (age.reason, perfect.reason) == (None, regression.SEPARATES)
 
@@ -125,6 +132,8 @@ def test_the_frame_names_what_is_wrong_with_a_choice(gbsg):
         ({"reference": {"grade": "grade 9"}}, "no level"),
         ({"per": {"grade": 2}}, "no step"),
         ({"per": {"age": 0}}, "above 0"),
+        ({"per": {"age": "ten"}}, "above 0"),
+        ({"per": {"oestrogen_receptor": "doubling"}}, "no doubling"),
     ]:
         with pytest.raises(consurv.InputError, match=message):
             consurv.hazard_ratios(gbsg, **options)

@@ -19,11 +19,11 @@ def hazard_ratios(
     predictors: str | Sequence[str] = (),
     *,
     reference: Mapping[str, str] | None = None,
-    per: Mapping[str, float] | None = None,
+    per: Mapping[str, float | str] | None = None,
 ) -> pd.DataFrame:
     """Unadjusted and adjusted hazard ratios from Cox regression on the whole cohort, a row each.
 
-    `reference` gives a category's reference level, and `per` the step of a number, by column.
+    `reference` gives a category's reference level, and `per` a number's step or "doubling".
     The frame's `attrs["notes"]` say how they were made and whether they hold over time.
     """
     cohort, names = _cohort(source), [predictors] if isinstance(predictors, str) else predictors

@@ -32,6 +32,7 @@ class HazardRatio:
     level: str | None
     reference: str | None
     per: float | None
+    doubling: bool  # `per` is then a factor, 2
     ratio: float | None
     low: float | None
     high: float | None
@@ -81,7 +82,7 @@ def _ratios(cohort: Cohort, predictors: list[Terms], fit: Regression) -> list[Ha
     complete = np.all([terms.known for terms in predictors], axis=0)
     size = int(complete.sum()), int(cohort.outcome.event[complete].sum())
     labels = [
-        (terms.name, level, terms.reference, terms.per)
+        (terms.name, level, terms.reference, terms.per, terms.doubling)
         for terms in predictors
         for level in terms.levels or [None]
     ]

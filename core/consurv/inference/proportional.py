@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
+from consurv.estimate import Z_95
 from consurv.evaluation.small_cox import RiskSets
 from consurv.inference.regression import Regression
 from consurv.observed import observed_risk
@@ -18,7 +19,7 @@ class Drift:
     chi_squared: float
     degrees: int
     p: float
-    fades: bool  # its ratios move towards 1 as time goes on
+    fades: bool | None  # its ratio moves towards 1; None without one ratio that is clear of 1
 
 
 def drifts(regression: Regression, names: list[str]) -> list[Drift]:
@@ -36,10 +37,14 @@ def drifts(regression: Regression, names: list[str]) -> list[Drift]:
     plain, mixed, squared = (sets.information(coefficients, clock**power) for power in range(3))
     variance = squared - mixed @ np.linalg.solve(plain, mixed)
 
+    clear = np.abs(regression.coefficients[kept]) > Z_95 * regression.errors[kept]
+
     def test(name: str | None) -> Drift:
         own = np.flatnonzero(owners == name) if name else np.arange(len(kept))
         statistic = float(score[own] @ np.linalg.pinv(variance[np.ix_(own, own)]) @ score[own])
-        fades = bool(score[own] @ coefficients[own] < 0)
+        fades = (
+            bool(score[own] @ coefficients[own] < 0) if len(own) == 1 and clear[own[0]] else None
+        )
         return Drift(name, statistic, len(own), float(chdtrc(len(own), statistic)), fades)
 
     return [*map(test, dict.fromkeys(owners.tolist())), test(None)]

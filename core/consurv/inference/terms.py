@@ -20,6 +20,7 @@ EVENTS_A_TERM = 10
 MOST_PREDICTORS = 60
 MOST_TERMS = 100
 MOST_LEVELS = 20  # the rarer ones are taken together
+DOUBLING = "doubling"
 OTHER_LEVELS = "(other levels)"
 
 
@@ -29,7 +30,7 @@ class Adjustment:
 
     predictors: tuple[str, ...] = ()
     reference: Mapping[str, str] = field(default_factory=dict)  # this makes a number a category
-    per: Mapping[str, float] = field(default_factory=dict)
+    per: Mapping[str, float | str] = field(default_factory=dict)  # a step, or `DOUBLING`
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Terms:
     levels: tuple[str, ...] = ()  # of a category, one a term
     reference: str | None = None  # a category's, or the lower of a number's two values
     per: float | None = None  # the step of a number
+    doubling: bool = False  # the step is a factor, on the number's logarithm
 
     @property
     def known(self) -> np.ndarray:
@@ -56,10 +58,16 @@ def checked(cohort: Cohort, adjustment: Adjustment) -> Adjustment:
     reference = {column_named(n, columns): str(v) for n, v in adjustment.reference.items()}
     per = {column_named(name, columns): step for name, step in adjustment.per.items()}
     for name, step in per.items():
-        if is_text(column_of(cohort, name)) or name in reference:
+        column = column_of(cohort, name)
+        if is_text(column) or name in reference:
             raise InputError(f"{quoted(name)} is read by level, so it has no step.")
-        if not (isinstance(step, int | float) and 0 < step < np.inf):
-            raise InputError(f"The step of {quoted(name)} must be a number above 0, not {step!r}.")
+        if step == DOUBLING and column.min() <= 0:
+            raise InputError(f"{quoted(name)} has values of 0 or less, so it has no doubling.")
+        if step != DOUBLING and not 0 < pd.to_numeric(step, errors="coerce") < np.inf:
+            raise InputError(
+                f"The step of {quoted(name)} must be a number above 0 or {DOUBLING!r}, "
+                f"not {quoted(str(step))}."
+            )
     return Adjustment(names, reference, per)
 
 
@@ -86,6 +94,8 @@ def terms_of(cohort: Cohort, name: str, adjustment: Adjustment) -> Terms:
     column = column_of(cohort, name)
     if is_text(column) or name in adjustment.reference:
         return _by_level(name, column, adjustment.reference.get(name))
+    if adjustment.per.get(name) == DOUBLING:
+        return Terms(name, np.log2(column.to_numpy(float))[:, None], per=2.0, doubling=True)
     per = float(adjustment.per.get(name) or default_step(column))
     whole_gap = column.nunique() == 2 and np.isclose(per, column.max() - column.min())
     lower = number_text(column.min()) if whole_gap else None

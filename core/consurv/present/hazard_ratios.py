@@ -18,6 +18,8 @@ HOW_TO_READ = (
 
 def contrast(ratio: HazardRatio) -> str:
     """What is set against what: "per 10", or "III against I"."""
+    if ratio.doubling:
+        return "per doubling"
     if ratio.per is not None and ratio.reference is not None:
         return f"{float(ratio.reference) + ratio.per:.10g} against {ratio.reference}"
     if ratio.per is not None:
@@ -115,9 +117,10 @@ def proportional_text(ratios: HazardRatios) -> str:
         return f"There is no sign that any adjusted ratio changes over time ({together})."
     if not changing:
         return f"The adjusted ratios seem to change over time, though none stands out ({together})."
+    strongest = sorted(changing, key=lambda one: one.p)
     found = listed(
-        f"that of {quoted(one.predictor or '')} {'fades' if one.fades else 'grows'} ({_p(one)})"
-        for one in changing
+        (f"that of {quoted(one.predictor or '')} {_course(one)} ({_p(one)})" for one in strongest),
+        most=4,
     )
     chance = " One predictor in twenty looks so by chance." if overall.p >= 0.05 else ""
     return (
@@ -133,13 +136,7 @@ def proportional_table(ratios: HazardRatios) -> pd.DataFrame:
             "Chi-squared": f"{drift.chi_squared:.2f}",
             "Degrees of freedom": str(drift.degrees),
             "p": p_value(drift.p),
-            "Over time the effect": ""
-            if drift.predictor is None
-            else "shows no clear change"
-            if drift.p >= 0.05
-            else "fades"
-            if drift.fades
-            else "grows",
+            "Over time the effect": _course(drift) if drift.predictor else "",
         }
         for drift in ratios.drifts
     )
@@ -154,6 +151,12 @@ def ratios_json(ratios: HazardRatios) -> dict[str, object]:
         "proportional_hazards": [asdict(drift) for drift in ratios.drifts],
         "caveats": [notice.text for notice in ratios.notices],
     }
+
+
+def _course(drift: Drift) -> str:
+    if drift.p >= 0.05:
+        return "shows no clear change"
+    return {True: "fades", False: "grows", None: "changes"}[drift.fades]
 
 
 def _p(drift: Drift) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from consurv.explain.importance import EffectCurve, Importance
@@ -53,7 +54,8 @@ def cox_ratio(curve: EffectCurve, ratios: HazardRatios) -> float | None:
     if not own or curve.is_category == (own[0].per is not None):
         return None
     if own[0].per is not None:
-        return own[0].ratio and own[0].ratio ** ((second - first) / own[0].per)
+        steps = np.log2(second / first) if own[0].doubling else (second - first) / own[0].per
+        return own[0].ratio and own[0].ratio ** steps
     by_level = {own[0].reference: 1.0} | {one.level: one.ratio for one in own}
     below, above = by_level.get(first), by_level.get(second)
     return above / below if above and below else None

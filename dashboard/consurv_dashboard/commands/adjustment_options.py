@@ -29,7 +29,7 @@ def adjustment_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--per",
         multiple=True,
         metavar="COL=STEP",
-        help="The step of a number, such as age=10. Repeatable.",
+        help="The step of a number, such as age=10 or bili=doubling. Repeatable.",
     )
     @functools.wraps(command)
     def with_adjustment(
@@ -41,8 +41,7 @@ def adjustment_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         from consurv.inference.terms import Adjustment
 
-        steps = {name: click.FLOAT(step) for name, step in _pairs(per, "age=10").items()}
-        adjustment = Adjustment(adjusted_for, _pairs(reference, "stage=I"), steps)
+        adjustment = Adjustment(adjusted_for, _pairs(reference, "stage=I"), _pairs(per, "age=10"))
         return command(*args, adjustment=adjustment, **options)
 
     return with_adjustment

@@ -1,6 +1,8 @@
 """Hazard ratios: the user's choice of model, its forest plot, its table and its check."""
 
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from consurv.cohort.columns import column_names, column_of
 from consurv.cohort.numerals import is_text
@@ -17,14 +19,20 @@ from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import memory
 
-_PREDICTORS, _REFERENCE, _PER = "ratios.predictors", "ratios.reference", "ratios.per"
+_PREDICTORS, _STEPS = "ratios.predictors", "ratios.steps"
+_PER, _AGAINST = "per ", "against "
 MOST_CURVES = 30
 
 
 def chosen_adjustment() -> Adjustment:
     """What this visitor chose for the current study. The report prints the same model."""
-    predictors = tuple(memory.recall(_PREDICTORS, []))
-    return Adjustment(predictors, memory.recall(_REFERENCE, {}), memory.recall(_PER, {}))
+    reference, per = {}, {}
+    for name, chosen in memory.recall(_STEPS, {}).items():
+        if chosen.startswith(_AGAINST):
+            reference[name] = chosen.removeprefix(_AGAINST)
+        else:
+            per[name] = chosen.removeprefix(_PER)
+    return Adjustment(tuple(memory.recall(_PREDICTORS, [])), reference, per)
 
 
 def chosen_ratios(study: Study) -> HazardRatios | None:
@@ -71,27 +79,34 @@ def _ask(study: Study, ratios: HazardRatios | None) -> None:
     options = kept(_PREDICTORS, default, among=names)
     st.multiselect("Predictors of the adjusted model", names, placeholder="The default", **options)
     fields = st.container(horizontal=True)
-    shown = {one.predictor: one for one in ratios.unadjusted} if ratios else {}
-    for name, ratio in shown.items():
-        if is_text(column := column_of(study.cohort, name)):
-            levels = list(terms.level_counts(column).index[:MOST_OFFERED])
-            options = _part_of(_REFERENCE, name, ratio.reference)
-            fields.selectbox(markdown(f"Reference of {name}"), levels, width=200, **options)
-        else:
-            options = _part_of(_PER, name, ratio.per)
-            label = markdown(f"Step of {name}")
-            fields.number_input(label, 1e-12, step=1.0, format="%g", width=200, **options)
+    shown = [one.predictor for one in ratios.unadjusted] if ratios else memory.recall(_STEPS, {})
+    for name in dict.fromkeys(shown):
+        _ask_comparison(fields, name, column_of(study.cohort, name))
+    st.caption("For another step, type a number into the field.")
     st.button("Back to the defaults", on_click=memory.forget, args=("ratios.",), type="tertiary")
 
 
-def _part_of(choice: str, name: str, default: object) -> dict:
-    """A kept widget whose value, once changed, is one entry of a choice by column."""
-    own = f"{choice}.{name}"
+def _ask_comparison(place: DeltaGenerator, name: str, column: pd.Series) -> None:
+    """A number by a step, or a column of few values by level."""
+    options, own = [], f"{_STEPS}.{name}"
+    if not is_text(column):
+        step = terms.default_step(column)
+        options = [f"{_PER}{step * times:.10g}" for times in (1, 5, 10, 0.1)]
+        options += [f"{_PER}{terms.DOUBLING}"] if column.min() > 0 else []
+    if is_text(column) or column.nunique() <= terms.MOST_LEVELS:
+        counts = terms.level_counts(column)
+        first = [terms.default_reference(counts)] if len(counts) else []
+        options += [f"{_AGAINST}{level}" for level in (*first, *counts.index[:MOST_OFFERED])]
+    if not options:
+        return
 
     def change() -> None:
-        memory.remember(choice, memory.recall(choice, {}) | {name: memory.recall(own, default)})
+        chosen = memory.recall(own) or options[0]
+        memory.remember(_STEPS, memory.recall(_STEPS, {}) | {name: chosen})
 
-    return kept(own, default, on_change=change)
+    options = list(dict.fromkeys([*options, memory.recall(own) or options[0]]))
+    typed = {"accept_new_options": not is_text(column), "width": 170}
+    place.selectbox(markdown(name), options, **typed, **kept(own, options[0], on_change=change))
 
 
 @st.cache_resource(max_entries=32, show_spinner="Fitting Cox models…")
