@@ -26,7 +26,7 @@ def cohort(patients, seed):
 def test_both_risks_are_recovered(kind):
     (X, y, _), (new, _, truth) = cohort(3000, 0), cohort(500, 1)
     states = kind(random_state=0).fit(X, y).predict_cumulative_incidence(new, TIMES)
-    assert (np.abs(states[:, 1:] - truth).mean(axis=(0, 2)) < 0.03).all()
+    assert (np.abs(states[:, 1:] - truth).mean(axis=(0, 2)) < 0.02).all()
 
 
 @pytest.mark.parametrize("kind", [ConSurv, CoxPH])

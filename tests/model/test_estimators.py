@@ -67,7 +67,7 @@ def test_days_and_years_give_the_same_curves(model):
 
 def test_there_is_no_prediction_past_the_longest_follow_up(model):
     with pytest.warns(UserWarning, match="longest follow-up"):
-        survival = model.predict_survival_function(NEW[:3], [12, TIMES[-1] + 1])
+        survival = model.predict_survival_function(NEW[:3], [12, TIMES[-1] * 1.1])
     assert np.isfinite(survival[:, 0]).all()
     assert np.isnan(survival[:, 1]).all()
 

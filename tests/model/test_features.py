@@ -3,8 +3,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consurv.model.components import learn_components
-from consurv.model.features import learn_features
+from consurv.model.components import leading_axes
+from consurv.model.learning import learn_features
 from consurv.model.timegrid import bin_edges, incidence_at, locate
 from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome
@@ -15,14 +15,14 @@ OUTCOME = Outcome.of_target(Y)
 
 def inputs_of(features, name):
     names = [column.name for column in (*features.numbers, *features.texts)]
-    return features.source == names.index(name)
+    return np.r_[features.source == names.index(name), np.zeros(features.additive, bool)]
 
 
 def test_an_unseen_level_and_a_first_blank_are_the_cohort_average():
     features = learn_features(X, OUTCOME, "rank")
     row = features.transform(X[:1].assign(stage="IV", age=np.nan))[0]
     assert not row[inputs_of(features, "stage") | inputs_of(features, "age")].any()
-    np.testing.assert_allclose(features.transform(X).mean(axis=0), 0, atol=1e-5)
+    np.testing.assert_allclose(features.transform(X)[:, :-1].mean(axis=0), 0, atol=1e-5)
 
 
 def test_a_blank_is_told_from_a_value_where_training_had_blanks():
@@ -55,8 +55,9 @@ def test_a_spline_is_straight_beyond_its_outer_knots():
 def test_a_strong_column_is_not_drowned_among_genes():
     genes = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 1000))).add_prefix("gene")
     features = learn_features(genes.assign(age=X["age"]), OUTCOME, "rank")
-    assert [column.name for column in features.numbers] == ["age"]
     assert len(features.center) < 100
+    additive = features.transform(genes.assign(age=X["age"]))[:, -1]
+    assert np.corrcoef(additive, X["age"])[0, 1] > 0.9
 
 
 def test_the_hazard_is_constant_inside_a_bin():
@@ -77,6 +78,5 @@ def test_components_of_unrelated_columns_are_shrunk():
     random = np.random.default_rng(0)
     noise = random.normal(size=(200, 5000))
     related = noise + random.normal(size=(200, 1))
-    names = list(map(str, range(5000)))
-    spreads = [learn_components(names, x, 64).encode(x)[:, 0].std() for x in (noise, related)]
-    assert spreads[0] < 0.4 and spreads[1] > 0.95
+    spreads = [(x @ leading_axes(x, True)).std(axis=0).max(initial=0) for x in (noise, related)]
+    assert spreads[0] < 0.1 and spreads[1] > 1

@@ -1,5 +1,7 @@
 """ConSurv with its contrastive term removed or replaced."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,6 +9,7 @@ from torch.nn.functional import softplus
 
 from consurv.baselines.ranking import RANK_WEIGHT, ranking_loss
 from consurv.model.batches import Batch
+from consurv.model.contrast import PAPER_SWAP_SHARE
 from consurv.model.estimator import ConSurv, EmbeddingEstimator
 from consurv.model.losses import any_cause
 from consurv.model.network import ConSurvNetwork, HazardNetwork, Layout
@@ -32,10 +35,16 @@ class NLL(EmbeddingEstimator):
 
 
 class NLLNCE(ConSurv):
-    """ConSurv with every negative weighted alike, whatever its outcome."""
+    """ConSurv with a contrastive term that is blind to outcomes.
+
+    Every negative weighs alike, and donors are random whatever `donor` says. Since most of a
+    stranger's values would be no view of the patient, at most the paper's share is swapped.
+    """
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
-        return EqualWeightsNetwork(layout, random, self._contrast())
+        swap_share = min(self.swap_share, PAPER_SWAP_SHARE)
+        blind = replace(self._contrast(), donor="random", swap_share=swap_share)
+        return EqualWeightsNetwork(layout, random, blind)
 
 
 class NLLRank(EmbeddingEstimator):

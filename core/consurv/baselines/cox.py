@@ -1,14 +1,17 @@
 """Cox regression with a ridge penalty, with straight or spline effects."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 import torch
+from scipy.optimize import minimize
 from torch import Tensor
+from torch.nn.functional import pad
 
 from consurv.baselines.partial_likelihood import (
-    BASELINE_BINS,
+    baseline_bins,
     cox_loss,
     fit_baseline,
     proportional_hazard,
@@ -16,13 +19,17 @@ from consurv.baselines.partial_likelihood import (
 )
 from consurv.errors import InputError
 from consurv.model.base import SurvivalEstimator
-from consurv.model.batches import Batch
+from consurv.model.batches import Batch, as_batch
+from consurv.model.causes import own_inputs
 from consurv.model.columns import Basis
+from consurv.model.features import Features
+from consurv.model.learning import EVENTS_A_COEFFICIENT, learn_features
 from consurv.model.network import Layout
 from consurv.model.training import Check, Network
+from consurv.outcome import Outcome
 
 LIGHT_RIDGE = 1.0
-EVENTS_A_COEFFICIENT = 5  # with fewer, a light ridge overfits and is no fair rival
+MOST_COMPARED = 20_000  # patients on whom logs are tried
 
 
 class CoxNetwork(Network):
@@ -31,19 +38,34 @@ class CoxNetwork(Network):
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()
+        self.additive = int(layout.additive)
         self.register_buffer("coefficients", torch.zeros(layout.inputs))
         self.register_buffer("log_baseline", torch.zeros(layout.bins))
 
     def scores(self, x: Tensor) -> Tensor:
         # Not a matrix product, whose rounding would tell identical patients apart.
-        return (x * self.coefficients).sum(-1)
+        # What follows the inputs is the additive part, which counts as it is.
+        return (x * pad(self.coefficients, (0, self.additive), value=1)).sum(-1)
 
     def finish(self, patients: Batch) -> None:
-        scores = patients.x @ self.coefficients
+        scores = torch.cat([self.scores(part) for part in patients.x.split(65536)])
         self.log_baseline[:] = fit_baseline(scores, patients, len(self.log_baseline))
 
     def hazards(self, x: Tensor) -> Tensor:
         return proportional_hazard(self.scores(x[0]), self.log_baseline)
+
+    def matrices(self) -> dict[str, Any]:
+        weights = np.r_[self.coefficients.cpu().numpy(), np.ones(self.additive)]
+        hazards = np.diff(self.log_baseline.double().exp().cpu().numpy(), prepend=0)
+        return {
+            "link": "exp",
+            "hidden": np.zeros((len(weights), 0)),
+            "hidden_bias": np.zeros(0),
+            "from_hidden": np.zeros((0, 1)),
+            "from_inputs": weights[:, None],
+            "time_functions": np.ones((1, len(hazards))),
+            "baseline": np.log(np.maximum(hazards, 1e-30))[None],
+        }
 
 
 def likeliest_ridge(score: Tensor, information: Tensor) -> float:
@@ -56,34 +78,33 @@ def likeliest_ridge(score: Tensor, information: Tensor) -> float:
     return ridges[evidence.sum(1).argmax()].item()
 
 
-def solve_cox(patients: Batch, ridge: float | None) -> Tensor:
-    """Minimise the partial likelihood's loss + ridge / 2 * |coefficients|², to convergence."""
-    x, sets = patients.x, risk_sets(patients.time, patients.event)
-    events = max(patients.event.sum().item(), 1)
+@torch.enable_grad()
+def solve_cox(patients: Batch, inputs: int, ridge: float | None) -> tuple[Tensor, float]:
+    """The coefficients that minimise the partial likelihood's loss + ridge / 2 * their squares,
+    and that minimum."""
+    x, offset = patients.x[:, :inputs], patients.x[:, inputs:].sum(-1)
+    sets, events = risk_sets(patients.time, patients.event), max(patients.event.sum().item(), 1)
+    if not inputs:
+        return x.new_zeros(0), 0.0
     # The Hessian at 0 is close to this. Whitening by it, L-BFGS needs a dozen steps.
     gram = sum(part.T.double() @ part.double() for part in x.split(65536))
     sizes, axes = torch.linalg.eigh(gram / len(x))
-    if ridge is None and events < EVENTS_A_COEFFICIENT * x.shape[1]:
-        zero = x.new_zeros(len(x), requires_grad=True)
-        (residuals,) = torch.autograd.grad(cox_loss(zero, sets), zero)
+    # With few events a light ridge overfits, and is no fair rival.
+    if ridge is None and events < EVENTS_A_COEFFICIENT * inputs:
+        (residuals,) = torch.autograd.grad(cox_loss(offset.requires_grad_(), sets), offset)
         ridge = likeliest_ridge((residuals @ x).double() @ axes, events * sizes.clamp_min(0))
     ridge = ridge or LIGHT_RIDGE
     whiten = axes / (sizes + ridge / events).clamp_min(1e-6).sqrt()
-    free = torch.zeros_like(sizes, requires_grad=True)
-    optimizer = torch.optim.LBFGS(
-        [free], max_iter=200, tolerance_grad=1e-5, line_search_fn="strong_wolfe"
-    )
 
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        coefficients = whiten @ free
+    def loss(free: np.ndarray) -> tuple[float, np.ndarray]:
+        point = torch.tensor(free, device=x.device, requires_grad=True)
+        coefficients = whiten @ point
         penalty = ridge / 2 * coefficients.square().sum()
-        value = (cox_loss(x @ coefficients.float(), sets) + penalty) / events
-        value.backward()
-        return value.detach()
+        value = (cox_loss(x @ coefficients.float() + offset, sets) + penalty) / events
+        return value.item(), torch.autograd.grad(value, point)[0].cpu().numpy()
 
-    optimizer.step(loss)
-    return whiten @ free.detach()
+    found = minimize(loss, np.zeros(inputs), jac=True, method="L-BFGS-B", options={"ftol": 1e-11})
+    return whiten @ torch.tensor(found.x, device=x.device), found.fun
 
 
 class CoxPH(SurvivalEstimator):
@@ -94,19 +115,43 @@ class CoxPH(SurvivalEstimator):
     ridge : the penalty on the coefficients of standardised columns. It is what gives an answer
         under collinearity, separation, or more columns than patients. By default it is 1, or
         chosen by marginal likelihood where there are under five events for each coefficient.
+    logs : whether skewed numbers are read as logarithms, where together they then fit better.
     """
 
     basis: ClassVar[Basis] = "linear"
     members = 1
 
     def __init__(
-        self, *, ridge: float | None = None, random_state: int | None = None, device: str = "cpu"
+        self,
+        *,
+        ridge: float | None = None,
+        logs: bool = True,
+        random_state: int | None = None,
+        device: str = "cpu",
     ) -> None:
         super().__init__(random_state=random_state, device=device)
         self.ridge = ridge
+        self.logs = logs
 
-    def _bins(self, events: int) -> int:
-        return BASELINE_BINS
+    def _features(self, frame: pd.DataFrame, outcome: Outcome) -> Features:
+        if self.ridge is not None and not self.ridge > 0:
+            raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
+        features = learn_features(frame, outcome, self.basis, self.logs, self.ridge is not None)
+        if not any(column.log for column in features.numbers):
+            return features
+        plain = learn_features(frame, outcome, self.basis, False, self.ridge is not None)
+        rows = slice(None, None, -(-len(frame) // MOST_COMPARED))
+        frame, outcome = frame.iloc[rows], outcome.take(rows).cause_specific()
+
+        def loss(candidate: Features) -> float:
+            x = own_inputs(torch.as_tensor(candidate.transform(frame)), len(candidate.center), 0)
+            patients = as_batch(x, outcome, np.array([0, outcome.time.max() + 1]), 1.0)
+            return solve_cox(patients, len(candidate.center), self.ridge)[1]
+
+        return min(features, plain, key=loss)
+
+    def _bins(self, outcome: Outcome) -> int:
+        return baseline_bins(outcome)
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return CoxNetwork(layout)
@@ -119,9 +164,8 @@ class CoxPH(SurvivalEstimator):
         random: np.random.Generator,
         on_check: Callable[[Check], None],
     ) -> None:
-        if self.ridge is not None and not self.ridge > 0:
-            raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
-        network.get_buffer("coefficients").copy_(solve_cox(patients, self.ridge))
+        coefficients = network.get_buffer("coefficients")
+        coefficients.copy_(solve_cox(patients, len(coefficients), self.ridge)[0])
         network.finish(patients)
 
 

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from consurv.baselines.partial_likelihood import (
-    BASELINE_BINS,
+    baseline_bins,
     cox_loss,
     fit_baseline,
     proportional_hazard,
@@ -16,6 +16,7 @@ from consurv.model.batches import Batch
 from consurv.model.layers import Linear
 from consurv.model.network import WIDTH, EncoderNetwork, Layout
 from consurv.model.training import Network
+from consurv.outcome import Outcome
 
 
 class DeepSurvNetwork(EncoderNetwork):
@@ -30,7 +31,7 @@ class DeepSurvNetwork(EncoderNetwork):
         return self.head.weight
 
     def scores(self, x: Tensor) -> Tensor:
-        return self.head(self.encoder(x)).squeeze(-1)
+        return (self.head(self.encoder(x)) + self.additive(x)).squeeze(-1)
 
     def fit_loss(self, batch: Batch) -> Tensor:
         loss = cox_loss(self.scores(batch.x), risk_sets(batch.time, batch.event))
@@ -49,8 +50,8 @@ class DeepSurvNetwork(EncoderNetwork):
 class DeepSurv(SurvivalEstimator):
     """Proportional hazards with a non-linear risk score."""
 
-    def _bins(self, events: int) -> int:
-        return BASELINE_BINS
+    def _bins(self, outcome: Outcome) -> int:
+        return baseline_bins(outcome)
 
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         return DeepSurvNetwork(layout, random)

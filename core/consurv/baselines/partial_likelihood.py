@@ -7,8 +7,10 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from consurv.model.batches import Batch
+from consurv.model.rounding import FEWEST
+from consurv.outcome import Outcome
 
-BASELINE_BINS = 128
+MOST_BASELINE_BINS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,11 @@ def cox_loss(scores: Tensor, sets: RiskSets) -> Tensor:
     scores = scores.gather(-1, sets.order).double()
     scores = scores - scores.detach().amax(-1, keepdim=True)
     return (sets.event * (_at_risk(scores, sets).log() - scores)).sum(-1)
+
+
+def baseline_bins(outcome: Outcome) -> int:
+    """As many as leave several events in each."""
+    return min(max(int((~outcome.censored).sum()) // FEWEST, 3), MOST_BASELINE_BINS)
 
 
 def fit_baseline(scores: Tensor, patients: Batch, bins: int) -> Tensor:

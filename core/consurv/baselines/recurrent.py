@@ -10,13 +10,16 @@ from torch.nn.functional import softplus
 from consurv.model.base import SurvivalEstimator
 from consurv.model.batches import Batch
 from consurv.model.layers import Linear, uniform
-from consurv.model.network import WIDTH, EncoderNetwork, Layout, life_table
+from consurv.model.network import CHANGING_RIDGE, WIDTH, EncoderNetwork, Layout
 from consurv.model.training import Schedule
+from consurv.outcome import Outcome
 
 STATE = 16
 
 
 class RecurrentNetwork(EncoderNetwork):
+    linear_ridge = CHANGING_RIDGE
+
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
         self.cells = nn.ModuleList(
@@ -29,7 +32,7 @@ class RecurrentNetwork(EncoderNetwork):
 
     def start(self, patients: Batch) -> None:
         super().start(patients)
-        self.baseline.data[:] = life_table(patients, self.baseline.shape[-1]).logit()
+        self.baseline.data[:] = self.life_table(patients)
 
     def readout(self) -> Tensor:
         gates = torch.stack(
@@ -45,7 +48,7 @@ class RecurrentNetwork(EncoderNetwork):
             for cell, embedding in zip(self.cells, self.encoder(x), strict=True)
         ]
         effects = self.head(torch.stack(states).flatten(1, 2))
-        return effects.view(members, patients, bins) + self.baseline
+        return effects.view(members, patients, bins) + self.baseline + self.additive(x)
 
     def hazards(self, x: Tensor) -> Tensor:
         return softplus(self.logits(x).mean(0)).unsqueeze(-2)
@@ -54,8 +57,8 @@ class RecurrentNetwork(EncoderNetwork):
 class RecurrentEstimator(SurvivalEstimator):
     """Fewer bins and smaller batches, since an LSTM's cost is their product."""
 
-    def _bins(self, events: int) -> int:
-        return min(super()._bins(events), 16)
+    def _bins(self, outcome: Outcome) -> int:
+        return min(super()._bins(outcome), 16)
 
     def _schedule(self, patients: int) -> Schedule:
         return replace(super()._schedule(patients), batch_size=128)

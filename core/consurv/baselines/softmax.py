@@ -3,12 +3,12 @@
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import logsigmoid, pad
 
 from consurv.model.batches import Batch
 from consurv.model.layers import Linear
 from consurv.model.losses import at_bin, exposure
-from consurv.model.network import WIDTH, EncoderNetwork, Layout, life_table
+from consurv.model.network import CHANGING_RIDGE, WIDTH, EncoderNetwork, Layout
 
 
 def mass_nll(mass: Tensor, bin: Tensor, lived: Tensor, event: Tensor) -> Tensor:
@@ -18,21 +18,31 @@ def mass_nll(mass: Tensor, bin: Tensor, lived: Tensor, event: Tensor) -> Tensor:
 
 
 class SoftmaxNetwork(EncoderNetwork):
+    """Its logits start from the distribution that the additive part gives."""
+
+    baseline: Tensor
+    linear_ridge = 4 * CHANGING_RIDGE
+
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
         self.head = Linear(layout.members, WIDTH, layout.bins + 1, random, gain=0.1)
+        self.register_buffer("baseline", torch.zeros(1, layout.bins))
 
     def start(self, patients: Batch) -> None:
         super().start(patients)
-        hazard = life_table(patients, self.head.bias.shape[-1] - 1)[0]
-        reached = pad(torch.log1p(-hazard).cumsum(0), (1, 0))
-        self.head.bias.data[:] = reached + pad(hazard.log(), (0, 1))
+        self.baseline[:] = self.life_table(patients)
 
     def readout(self) -> Tensor:
         return self.head.weight / self.head.weight.shape[-1] ** 0.5
 
     def mass(self, x: Tensor) -> Tensor:
-        return self.head(self.encoder(x)).softmax(-1)
+        logits = self.head(self.encoder(x))
+        if self.layout.additive:
+            odds = self.baseline + self.additive(x)
+            logits = (
+                logits + pad(logsigmoid(-odds).cumsum(-1), (1, 0)) + pad(logsigmoid(odds), (0, 1))
+            )
+        return logits.softmax(-1)
 
     def hazards(self, x: Tensor) -> Tensor:
         later = self.mass(x).mean(0).flip(-1).cumsum(-1).flip(-1)

@@ -1,8 +1,7 @@
 """The scikit-learn interface that every method shares."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -16,19 +15,21 @@ from sklearn.utils.validation import check_is_fitted
 from consurv.errors import InputError
 from consurv.evaluation.concordance import harrell_c
 from consurv.model.batches import Batch, as_batch
-from consurv.model.causes import CauseSpecific, censor_others
+from consurv.model.causes import CauseSpecific, censor_others, own_inputs
 from consurv.model.columns import Basis
-from consurv.model.features import as_frame, learn_features
+from consurv.model.features import Features
 from consurv.model.folds import deal_folds
+from consurv.model.frames import as_frame
+from consurv.model.learning import learn_features
 from consurv.model.network import Layout
-from consurv.model.timegrid import bin_edges, incidence_at
+from consurv.model.rounding import rounded_end, rounded_times
+from consurv.model.threads import one_thread
+from consurv.model.timegrid import bin_edges, bins_for, incidence_at
 from consurv.model.training import Check, Network, Schedule, train
 from consurv.outcome import Outcome
 
 FEWEST_EVENTS = 5
 FEWEST_PATIENTS = 10
-EVENTS_A_BIN = 10
-MOST_BINS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class SurvivalEstimator(BaseEstimator):
     ----------
     causes_ : how many kinds of event there are.
     horizon_ : the 95th percentile of the training times, up to which `predict` looks.
-    longest_follow_up_ : the last time for which there is a prediction.
+    longest_follow_up_ : the last time for which there is a prediction. Both are rounded up.
     """
 
     basis: ClassVar[Basis] = "rank"
@@ -61,6 +62,7 @@ class SurvivalEstimator(BaseEstimator):
         self.random_state = random_state
         self.device = device
 
+    @one_thread()
     def fit(
         self, X: Any, y: Any, groups: Any = None, on_check: Callable[[Check], None] | None = None
     ) -> Self:
@@ -72,23 +74,27 @@ class SurvivalEstimator(BaseEstimator):
         `on_check` is given the losses as training goes on.
         """
         frame, outcome = as_frame(X), Outcome.of_target(y)
-        _check_enough(frame, outcome)
-        self.features_ = learn_features(frame, outcome, self.basis)
-        self.edges_ = bin_edges(outcome, self._bins(int(np.count_nonzero(outcome.cause))))
-        self.causes_ = outcome.causes
-        self.horizon_ = float(np.quantile(outcome.time[outcome.time > 0], 0.95))
+        _check_enough(frame, outcome, groups)
+        self.causes_, ordered = outcome.causes, np.sort(outcome.time)
+        self.features_ = self._features(frame, outcome)
+        self.edges_ = bin_edges(outcome, self._bins(outcome))
+        self.longest_follow_up_ = rounded_end(ordered)
+        horizon = np.quantile(ordered[ordered > 0], 0.95, method="inverted_cdf")
+        self.horizon_ = float(rounded_times(ordered, horizon))
         random = np.random.default_rng(self.random_state)
         self.network_ = self.new_network(random)
-        x = self.features_.transform(frame)
+        x = torch.as_tensor(self.features_.transform(frame), device=self.device)
         group = None if groups is None else pd.factorize(pd.Series(groups))[0]
         fold = deal_folds(outcome, self.members, int(random.integers(2**32)), group)
-        parts = [(self.network_, outcome)]
+        parts = [(self.network_, x, outcome)]
         if isinstance(self.network_, CauseSpecific):
-            networks = enumerate(self.network_.networks, 1)
-            parts = [(network, censor_others(outcome, cause)) for cause, network in networks]
-        with torch.enable_grad(), one_thread():
-            for network, own in parts:
-                patients = as_batch(x, own, self.edges_, self.horizon_, self.device)
+            parts = [
+                (network, own_inputs(x, self.network_.inputs, k), censor_others(outcome, k + 1))
+                for k, network in enumerate(self.network_.networks)
+            ]
+        with torch.enable_grad():
+            for network, inputs, own in parts:
+                patients = as_batch(inputs, own, self.edges_, self.horizon_)
                 self._fit_network(network, patients, fold, random, on_check or (lambda check: None))
                 on_check = None  # the losses shown are those of the event of interest
         return self
@@ -101,8 +107,10 @@ class SurvivalEstimator(BaseEstimator):
         """
         if times is None:
             check_is_fitted(self)
-            curves = self.predict_survival_function(X, self.edges_)
-            return np.array([SurvivalFunction(self.edges_, curve) for curve in curves])
+            end = self.longest_follow_up_
+            grid = np.r_[self.edges_[self.edges_ < end], end]
+            curves = self.predict_survival_function(X, grid)
+            return np.array([SurvivalFunction(grid, curve) for curve in curves])
         return self._predict_states(X, times)[:, 0]
 
     def predict_cumulative_incidence(self, X: Any, times: Any) -> np.ndarray:
@@ -131,10 +139,6 @@ class SurvivalEstimator(BaseEstimator):
         return harrell_c(Outcome.of_target(y), self.predict(X))
 
     @property
-    def longest_follow_up_(self) -> float:
-        return float(self.edges_[-1])
-
-    @property
     def n_features_in_(self) -> int:
         return len(self.features_.names)
 
@@ -144,11 +148,12 @@ class SurvivalEstimator(BaseEstimator):
 
     def new_network(self, random: np.random.Generator) -> Network:
         """An untrained network of the size that the fitted features and time grid need."""
-        layout = Layout(self.members, self.features_.source, len(self.edges_) - 1)
+        features, bins = self.features_, len(self.edges_) - 1
+        layout = Layout(self.members, features.source, bins, additive=features.additive > 0)
         if self.knows_causes or self.causes_ == 1:
             return self._network(replace(layout, causes=self.causes_), random).to(self.device)
         networks = [self._network(layout, random) for _ in range(self.causes_)]
-        return CauseSpecific(networks).to(self.device)
+        return CauseSpecific(networks, layout.inputs).to(self.device)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -175,8 +180,11 @@ class SurvivalEstimator(BaseEstimator):
     def _network(self, layout: Layout, random: np.random.Generator) -> Network:
         raise NotImplementedError
 
-    def _bins(self, events: int) -> int:
-        return int(np.clip(events // EVENTS_A_BIN, 3, MOST_BINS))
+    def _bins(self, outcome: Outcome) -> int:
+        return bins_for(outcome)
+
+    def _features(self, frame: pd.DataFrame, outcome: Outcome) -> Features:
+        return learn_features(frame, outcome, self.basis)
 
     def _schedule(self, patients: int) -> Schedule:
         return Schedule.for_cohort(patients)
@@ -189,38 +197,29 @@ class SurvivalEstimator(BaseEstimator):
         random: np.random.Generator,
         on_check: Callable[[Check], None],
     ) -> None:
-        splits = [
-            (np.flatnonzero(fold != member), np.flatnonzero(fold == member))
-            for member in range(self.members)
-        ]
+        # With fewer groups than members, some members share a split.
+        folds = np.resize(np.unique(fold), self.members)
+        if not fold.any():
+            raise InputError("All patients are in one group, so none can be set aside.")
+        splits = [(np.flatnonzero(fold != own), np.flatnonzero(fold == own)) for own in folds]
         train(network, patients, splits, self._schedule(len(fold)), random, on_check)
 
+    @one_thread()
     def _apply(self, X: Any, function: Callable[[torch.Tensor], np.ndarray]) -> np.ndarray:
         """`function` of the members' inputs, a chunk of patients at a time."""
         frame = as_frame(X, self.features_.names)
         parts = []
         for rows in self.features_.chunks(max(len(frame), 1)):
             x = torch.as_tensor(self.features_.transform(frame.iloc[rows]), device=self.device)
-            with one_thread():
-                parts.append(function(x.expand(self.members, -1, -1)))
+            parts.append(function(x.expand(self.members, -1, -1)))
         return np.concatenate(parts)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """These networks are too small to gain from torch's threads, whose waiting on each other
-    makes a fit a hundred times slower when other programs share the cores."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _check_enough(frame: pd.DataFrame, outcome: Outcome) -> None:
+def _check_enough(frame: pd.DataFrame, outcome: Outcome, groups: Any) -> None:
     if len(frame) != len(outcome):
         raise InputError(f"X has {len(frame)} rows but y has {len(outcome)}.")
+    if groups is not None and len(groups) != len(outcome):
+        raise InputError(f"groups has {len(groups)} rows but y has {len(outcome)}.")
     if frame.shape[1] == 0:
         raise InputError("X has no columns. Give at least one predictor.")
     if outcome.events < FEWEST_EVENTS or len(outcome) < FEWEST_PATIENTS:

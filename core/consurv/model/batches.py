@@ -28,19 +28,19 @@ class Batch:
         return Batch(*(t.index_select(0, flat).unflatten(0, rows.shape) for t in tensors))
 
 
-def as_batch(x: np.ndarray, outcome: Outcome, edges: np.ndarray, unit: float, device: str) -> Batch:
+def as_batch(x: Tensor, outcome: Outcome, edges: np.ndarray, unit: float) -> Batch:
     time, event = outcome.time, ~outcome.censored
     index, share = locate(edges, time)
 
     def floats(values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, dtype=torch.float32, device=device)
+        return torch.as_tensor(values, dtype=torch.float32, device=x.device)
 
     return Batch(
-        x=floats(x),
+        x=x,
         time=floats(time / unit),
         event=floats(event),
-        cause=torch.as_tensor(outcome.cause, dtype=torch.long, device=device),
-        bin=torch.as_tensor(index, device=device),
+        cause=torch.as_tensor(outcome.cause, dtype=torch.long, device=x.device),
+        bin=torch.as_tensor(index, device=x.device),
         position=floats(index + share),
         lived=floats(index + np.where(event, 1.0, share)),
     )

@@ -1,5 +1,7 @@
 """Competing events for a method that knows one cause: fit it once a cause, then combine."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,13 +13,31 @@ from consurv.outcome import Outcome
 class CauseSpecific(Network):
     """One network a cause. Their hazards together give the risks."""
 
-    def __init__(self, networks: list[Network]) -> None:
+    def __init__(self, networks: list[Network], inputs: int) -> None:
         super().__init__()
-        self.networks = networks
+        self.networks, self.inputs = networks, inputs
         self.causes = nn.ModuleList(networks)
 
     def hazards(self, x: Tensor) -> Tensor:
-        return torch.cat([network.hazards(x) for network in self.networks], -2)
+        networks = enumerate(self.networks)
+        return torch.cat([one.hazards(own_inputs(x, self.inputs, k)) for k, one in networks], -2)
+
+    def matrices(self) -> dict[str, Any]:
+        """For networks with no hidden layer."""
+        parts = [network.matrices() for network in self.networks]
+        weights = np.hstack([part["from_inputs"] for part in parts])
+        weights = np.vstack([weights[: self.inputs], *map(np.diag, weights[self.inputs :])])
+        return parts[0] | {
+            "hidden": np.zeros((len(weights), 0)),
+            "from_hidden": np.zeros((0, len(parts))),
+            "from_inputs": weights,
+            "baseline": np.vstack([part["baseline"] for part in parts]),
+        }
+
+
+def own_inputs(x: Tensor, inputs: int, cause: int) -> Tensor:
+    """The inputs, and of the additive part only one cause's, counted from 0."""
+    return torch.cat([x[..., :inputs], x[..., inputs + cause : inputs + cause + 1]], -1)
 
 
 def censor_others(outcome: Outcome, cause: int) -> Outcome:

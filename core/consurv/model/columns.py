@@ -1,20 +1,24 @@
 """How one column of numbers or of text becomes model inputs. NaN marks "no information"."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
+
+from consurv.model.frames import Levels
+from consurv.model.rounding import knots_at
 
 # "linear" and "spline" are Cox's two designs; the networks use "rank".
 Basis = Literal["linear", "spline", "rank"]
+# A row for each knot or level, and in it the additive part's log odds ratio for each cause.
+Effects = tuple[tuple[float, ...], ...]
 
-RANK_KNOTS = 65
+KNOT_SHARES = np.r_[0, ndtr(np.linspace(-2.4, 2.4, 25)), 1]
 RANK_SHARE = 0.7  # the rest of a number's score keeps its own spacing
-PIECES = 8
-SPLINE_QUANTILES = (0.05, 0.35, 0.65, 0.95)
-MOST_LEVELS = 60
+SPLINE_QUANTILES = np.array([0.05, 0.35, 0.65, 0.95])
+SKEWED = 1.0
 
 
 @dataclass(frozen=True)
@@ -23,75 +27,120 @@ class NumberColumn:
     flag_blanks: bool
     knots: tuple[float, ...] = ()  # with `scores`, mostly a rank-to-normal transform
     scores: tuple[float, ...] = ()
-    bends: tuple[float, ...] = ()  # where the pieces, or the spline's cubics, join
+    bends: tuple[float, ...] = ()  # where a spline's cubics, or format 1's pieces, join
+    effects: Effects = ()  # at the knots, then for a blank
+    log: tuple[float, float] | None = None  # (low, shift): read log(max(value, low) + shift)
 
     def encode(self, values: np.ndarray, basis: Basis) -> list[np.ndarray]:
-        inputs = [np.interp(values, self.knots, self.scores)] if self.knots else [values]
+        blank = np.isnan(values)
+        if self.log:
+            values = np.log(np.maximum(values, self.log[0]) + self.log[1])
+        inputs = [self._between_knots(values, self.scores)] if self.knots else [values]
         if basis == "spline":
             inputs += _restricted_cubics(values, self.bends)
         else:
             pieces = zip(self.bends, self.bends[1:], strict=False)
             inputs += [np.clip((values - low) / (high - low), 0, 1) for low, high in pieces]
-        return [*inputs, np.isnan(values)] if self.flag_blanks else inputs
+        return [*inputs, blank] if self.flag_blanks else inputs
+
+    def effect(self, values: np.ndarray) -> np.ndarray:
+        """(patients, causes)."""
+        table = np.array(self.effects)
+        between = np.column_stack([self._between_knots(values, own) for own in table[:-1].T])
+        return np.where(np.isnan(between), table[-1], between)
+
+    def _between_knots(self, values: np.ndarray, heights: tuple[float, ...]) -> np.ndarray:
+        if len(self.knots) == 1:
+            return values * 0 + heights[0]
+        return np.interp(values, self.knots, heights)
 
 
 @dataclass(frozen=True)
 class TextColumn:
     name: str
     flag_blanks: bool
-    levels: tuple[str, ...]
+    levels: tuple[str, ...]  # those with an input of their own; "" where one was withheld
+    effect_levels: tuple[str, ...] = ()  # "" is a blank
+    effects: Effects = ()
 
-    def encode(self, values: pd.Series) -> list[np.ndarray]:
-        """One input a level. An unseen level says nothing, so it gets the cohort's average."""
-        codes, texts = _factorize(values)
-        known = {level: index for index, level in enumerate(self.levels)}
-        blank = len(known) if self.flag_blanks else -1
-        position = np.array([known.get(text, -1) if text else blank for text in texts])[codes]
-        width = len(known) + self.flag_blanks
-        table = np.vstack([np.eye(width), np.full(width, np.nan)]).astype(np.float32)
-        return list(table.T[:, position])
+    def encode(self, values: Levels) -> list[np.ndarray]:
+        """One input a level. Any other level says nothing here, so it gets the cohort's average."""
+        known = [level or " " for level in self.levels] + [""] * self.flag_blanks
+        if not known:
+            return []
+        table = np.vstack([np.eye(len(known)), np.full(len(known), np.nan)]).astype(np.float32)
+        return list(table.T[:, values.among(known)])
+
+    def without(self, withheld: Collection[str]) -> "TextColumn":
+        """These levels' names and effects are gone, so they read as unseen."""
+        kept = [index for index, level in enumerate(self.effect_levels) if level not in withheld]
+        nothing = tuple((0.0,) * len(row) for row in self.effects[:1])
+        return replace(
+            self,
+            levels=tuple("" if level in withheld else level for level in self.levels),
+            effect_levels=tuple(self.effect_levels[index] for index in kept)
+            or ("",) * len(nothing),
+            effects=tuple(self.effects[index] for index in kept) or nothing,
+        )
+
+    def effect(self, values: Levels) -> np.ndarray:
+        """(patients, causes). An unseen level has the cohort's average effect, which is 0."""
+        table = np.array([*self.effects, [0.0] * len(self.effects[0])])
+        return table[values.among(self.effect_levels)]
 
 
-def learn_number(name: str, values: np.ndarray, basis: Basis) -> NumberColumn:
+def learn_number(name: str, values: np.ndarray, basis: Basis, logs: bool = False) -> NumberColumn:
+    """With `logs`, a skewed column is read on the log scale."""
     present = np.sort(values[~np.isnan(values)])
     flag_blanks = 0 < len(present) < len(values)
-    if basis == "linear" or not len(present):
-        return NumberColumn(name, flag_blanks)
+    if not len(present):
+        return (
+            NumberColumn(name, False, (0.0,), (0.0,))
+            if basis == "rank"
+            else NumberColumn(name, False)
+        )
     distinct = 1 + np.count_nonzero(np.diff(present))
-    if basis == "spline":
-        bends = _quantiles(present, np.array(SPLINE_QUANTILES)) if distinct > 4 else np.empty(0)
-        return NumberColumn(name, flag_blanks, bends=tuple(bends.tolist()))
-    knots = _quantiles(present, np.linspace(0, 1, RANK_KNOTS))
+    if basis != "rank":
+        log = _log_scale(present) if logs and distinct > 4 else None
+        bends = (
+            knots_at(present, SPLINE_QUANTILES)
+            if basis == "spline" and distinct > 4
+            else present[:0]
+        )
+        if log:
+            bends = np.unique(np.log(np.maximum(bends, log[0]) + log[1]))
+        return NumberColumn(name, flag_blanks, bends=tuple(bends.tolist()), log=log)
+    knots = knots_at(present, KNOT_SHARES)
     if distinct <= 2:
-        return NumberColumn(name, flag_blanks, tuple(knots.tolist()), (0.0, 1.0)[:distinct])
-    mid_rank = (present.searchsorted(knots) + present.searchsorted(knots, "right")) / 2
-    ranked = np.clip(ndtri(mid_rank / len(present)), -3, 3)
-    standard = np.clip((knots - present.mean()) / present.std(), -4, 4)
-    scores = RANK_SHARE * ranked + (1 - RANK_SHARE) * standard
-    bends = _quantiles(present, np.linspace(0, 1, PIECES + 1))
-    return NumberColumn(name, flag_blanks, *(tuple(a.tolist()) for a in (knots, scores, bends)))
+        scores = (knots - knots[0]) / (np.ptp(knots) or 1)
+    else:
+        mid_rank = (present.searchsorted(knots) + present.searchsorted(knots, "right")) / 2
+        ranked = ndtri(np.clip(mid_rank, 0.4, len(present) - 0.4) / len(present))
+        standard = (knots - present.mean()) / present.std()
+        scores = RANK_SHARE * np.clip(ranked, -3.5, 3.5) + (1 - RANK_SHARE) * np.clip(
+            standard, -4, 4
+        )
+    return NumberColumn(name, flag_blanks, tuple(knots.tolist()), tuple(scores.tolist()))
 
 
-def learn_text(name: str, values: pd.Series) -> TextColumn:
-    codes, texts = _factorize(values)
-    counts = pd.Series(np.bincount(codes, minlength=len(texts)), texts).groupby(level=0).sum()
-    seen = counts[counts > 0]
-    commonest = seen.drop("", errors="ignore").nlargest(MOST_LEVELS)
-    return TextColumn(name, "" in seen, tuple(sorted(commonest.index)))
+def learn_text(name: str, values: Levels, most: int) -> TextColumn:
+    """Inputs for the `most` commonest levels."""
+    commonest = {values.texts[index] for index in np.argsort(-values.counts, kind="stable")[:most]}
+    return TextColumn(name, "" in commonest, tuple(sorted(commonest - {""})))
 
 
-def _factorize(values: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Codes into a list of texts, in which "" is a blank and 2.0 reads like 2."""
-    codes, levels = pd.factorize(values)
-    texts = [
-        str(int(level)) if isinstance(level, float) and level.is_integer() else str(level).strip()
-        for level in levels
-    ]
-    return codes + 1, ["", *texts]
+def _log_scale(ordered: np.ndarray) -> tuple[float, float] | None:
+    """For values of 0 or more with a long upper tail that a logarithm takes away."""
+    if ordered[0] < 0 or _skewness(ordered) < SKEWED:
+        return None
+    lowest = ordered[ordered > 0][0]
+    low = float(10 ** np.floor(np.log10(lowest)))
+    log = (low, 0.0) if ordered[0] > 0 else (0.0, low)
+    return log if abs(_skewness(np.log(ordered + log[1]))) < 0.75 * _skewness(ordered) else None
 
 
-def _quantiles(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    return np.unique(ordered[np.round(shares * (len(ordered) - 1)).astype(int)])
+def _skewness(values: np.ndarray) -> float:
+    return float(np.mean(((values - values.mean()) / values.std()) ** 3))
 
 
 def _restricted_cubics(values: np.ndarray, knots: tuple[float, ...]) -> list[np.ndarray]:

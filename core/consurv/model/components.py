@@ -1,4 +1,4 @@
-"""Leading principal components, which stand in for very many number columns."""
+"""Number columns too many to describe one by one: their components and straight effects."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from sklearn.utils.extmath import randomized_svd
 
 # Standard deviations. One wild value must not become a component of its own.
 CLIP = 5.0
+COMPONENTS = 64
+TYPICAL_SHARE = 1 / 8  # of the variance, in a strong first component
 MOST_ROWS = 20_000
 
 
@@ -16,48 +18,39 @@ class Components:
     mean: np.ndarray
     spread: np.ndarray
     axes: np.ndarray  # (columns, components)
+    effects: np.ndarray | None = None  # (columns, causes): log odds ratios a standard deviation
 
-    def encode(self, values: np.ndarray) -> np.ndarray:
-        return _standardise(values, self.mean, self.spread) @ self.axes
+    def standardise(self, values: np.ndarray) -> np.ndarray:
+        return standardise(values, self.mean, self.spread)
 
 
-def learn_components(names: list[str], values: np.ndarray, count: int) -> Components:
-    """Components keep their relative size, with the first near unit variance.
+def leading_axes(standard: np.ndarray, denoised: bool) -> np.ndarray:
+    """(columns, components). Components keep their relative size, with a strong one's near 1.
 
-    Unrelated columns give components all of one size, which only fit the training patients.
-    So the less the first stands above the last, the more all are shrunk.
+    `denoised` keeps of each only the variance that unrelated columns would not give it.
     """
-    values = values[:: -(-len(values) // MOST_ROWS)]
-    mean, spread = moments(values)
-    standard = _standardise(values, mean, spread)
-    _, sizes, axes = randomized_svd(standard, min(count, *standard.shape), n_iter=4, random_state=0)
-    first = max(sizes[0] / np.sqrt(len(values)), 1e-6)
-    clear = max(1 - (sizes[-1] / max(sizes[0], 1e-6)) ** 2, 0.01)
-    axes = np.ascontiguousarray(axes.T * clear / first, "float32")
-    return Components(tuple(names), mean, spread, axes)
-
-
-def standing_out(values: np.ndarray, residual: np.ndarray, most: int) -> np.ndarray:
-    """Columns whose score test survives Bonferroni's correction, strongest first.
-
-    Components would drown one strong clinical column among thousands of genes.
-    """
-    standard = _standardise(values, *moments(values))
-    z = np.abs(residual.astype("float32") @ standard) / max(np.linalg.norm(residual), 1e-9)
-    strongest = np.argsort(-z)[:most]
-    return strongest[z[strongest] > np.sqrt(2 * np.log(values.shape[1] / 0.05))]
+    standard = standard[:: -(-len(standard) // MOST_ROWS)]
+    shape, total = np.array(standard.shape), max(np.einsum("ij,ij->", standard, standard), 1e-9)
+    count = int(np.clip(shape.min() // 2, 1, COMPONENTS))
+    _, sizes, axes = randomized_svd(standard, count, n_iter=2, random_state=0)
+    if denoised:
+        noise = max(total - sizes @ sizes, 0) / np.maximum(shape - count, 1).prod()
+        clear = 1 - noise * np.sqrt(shape).sum() ** 2 / np.maximum(sizes**2, 1e-9)
+        axes = (axes * np.sqrt(np.maximum(clear, 0))[:, None])[clear > 0]
+    return np.ascontiguousarray(axes.T * np.sqrt(len(standard) / total / TYPICAL_SHARE), "float32")
 
 
 def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation over its non-blank values; 1 if it is constant."""
     present = ~np.isnan(values)
     count = np.maximum(present.sum(axis=0), 1)
-    mean = values.sum(axis=0, where=present, dtype=float) / count
-    spread = np.sqrt(np.square(values - mean).sum(axis=0, where=present) / count)
+    mean = np.where(present, values, 0).sum(axis=0, dtype=float) / count
+    centred = np.where(present, values - mean, 0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / count)
     return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
 
 
-def _standardise(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    standard = ((values - mean) / spread).astype("float32")
+def standardise(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    standard = np.clip((values - mean) / spread, -CLIP, CLIP).astype("float32")
     standard[np.isnan(standard)] = 0
-    return np.clip(standard, -CLIP, CLIP, out=standard)
+    return standard

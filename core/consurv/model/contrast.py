@@ -6,6 +6,7 @@ from consurv.errors import InputError
 
 # Whose values are swapped into a positive view.
 DONORS = {"similar": "a patient with a similar outcome", "random": "a random patient"}
+PAPER_SWAP_SHARE = 0.3
 RANGES = {
     "beta": (0, 100),
     "sigma": (0.001, 100),

@@ -22,12 +22,13 @@ class EmbeddingEstimator(TransformerMixin, SurvivalEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """The embedding, (patients, members * width): the members' encoders side by side."""
         check_is_fitted(self)
-        encoder = self.network_.get_submodule("encoder")
-        return self._apply(X, lambda x: encoder(x).transpose(0, 1).flatten(1).cpu().numpy())
+        embed = cast(HazardNetwork, self.network_).embedding
+        return self._apply(X, lambda x: embed(x).transpose(0, 1).flatten(1).cpu().numpy())
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array([f"embedding{k}" for k in range(self.members * WIDTH)], dtype=object)
+        width = self.members * (WIDTH + self.features_.additive)
+        return np.array([f"embedding{k}" for k in range(width)], dtype=object)
 
     def member_incidence(self, X: Any, times: np.ndarray) -> np.ndarray:
         """Each ensemble member's own curves, (members, patients, causes, times)."""

@@ -55,6 +55,7 @@ class Encoder(nn.Module):
         self.kept_share.fill_(1 - dropout)
 
     def forward(self, x: Tensor) -> Tensor:
+        x = x[..., : self.skip.shape[1]]
         hidden = self.hidden(x).relu()
         hidden = hidden * (self.kept.like(hidden) if self.training else self.kept_share)
         return torch.baddbmm(self.output(hidden), x, self.skip)

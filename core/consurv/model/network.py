@@ -1,15 +1,18 @@
 """ConSurv's network: encoder, hazard network and projection head."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from consurv.model.batches import Batch
 from consurv.model.contrast import Contrast
 from consurv.model.layers import Encoder, Linear, Masks
 from consurv.model.losses import (
+    any_cause,
     bin_hazards,
     contrastive_loss,
     exposure,
@@ -22,11 +25,14 @@ from consurv.model.training import Network
 WIDTH = 32
 DROPOUT, DROPOUT_UP_TO = 0.4, 1000  # with more patients than this, it falls with their root
 TIME_FUNCTIONS = 4
+MOST_ROWS = 65_536
 CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
-LINEAR_RIDGE, LINEAR_LASSO = 25.0, 2.0
+STEADY_RIDGE, CHANGING_RIDGE = 1000.0, 25.0
 HIDDEN_RIDGE, HIDDEN_LASSO = 3.5, 3.0
+FADING_RIDGE = 4.0
 MOST_CROWDING = 200  # columns
+ADDITIVE_GAIN = 2.0  # its weight in the embedding, beside the encoder's outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +43,38 @@ class Layout:
     source: np.ndarray  # the original column of each input
     bins: int
     causes: int = 1
+    additive: bool = False  # whether each cause's additive part follows the inputs
 
     @property
     def inputs(self) -> int:
         return len(self.source)
 
 
-def life_table(patients: Batch, bins: int, causes: int = 1) -> Tensor:
-    """The cohort's chance of each cause in each bin, (causes, bins), kept inside (0, 1)."""
+def fit_life_table(patients: Batch, effects: Tensor, functions: Tensor) -> Tensor:
+    """Each cause's baseline logit in each bin, (causes, bins), beside the patients' own logits.
+
+    Those are `effects` (patients, causes, functions) times `functions` (functions, bins).
+    """
+    causes, bins = effects.shape[1], functions.shape[1]
     cells = torch.bincount(patients.cause * bins + patients.bin, minlength=(causes + 1) * bins)
-    events = cells.view(-1, bins)[1:]
-    at_risk = torch.stack([exposure(part, bins).sum(0) for part in patients.lived.split(65536)])
-    return (events + 0.1 / causes) / (at_risk.sum(0) + 0.2)
+    # A trace of an event, and of none, keeps every bin finite.
+    events, trace = cells.view(-1, bins)[1:], 0.05
+    parts = list(zip(effects.split(MOST_ROWS), patients.lived.split(MOST_ROWS), strict=True))
+    at_risk = sum(exposure(lived, bins).sum(0) for _, lived in parts)
+    baseline = start = ((events + trace) / (at_risk - events.sum(0) + trace)).log()
+    for _ in range(12):
+        slope, curvature = events - trace * (baseline - start), torch.full_like(start, trace)
+        for own, lived in parts:
+            logits = own @ functions + baseline
+            chance = any_cause(logits).sigmoid().unsqueeze(-2)
+            chance = chance if causes == 1 else chance * logits.softmax(-2)
+            expected = chance * exposure(lived, bins).unsqueeze(-2)
+            slope, curvature = slope - expected.sum(0), curvature + (expected * (1 - chance)).sum(0)
+        step = (slope / curvature).clamp(-1.5, 1.5) / (1 + 0.1 * (causes > 1))
+        baseline = baseline + step
+        if step.abs().max() < 0.05:
+            break
+    return baseline
 
 
 class EncoderNetwork(Network):
@@ -58,12 +84,24 @@ class EncoderNetwork(Network):
     on effects, that is on the encoder's weights times those that read it.
     """
 
+    # The additive part has already fitted the straight effects that hold at all times.
+    linear_ridge: Tensor | float = STEADY_RIDGE
+
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__()
         self.encoder = Encoder(layout.members, layout.inputs, WIDTH, random)
-        # Among more columns, each is less likely to matter.
-        self.crowding = (min(int(layout.source.max()) + 1, MOST_CROWDING) / 8) ** 0.5
-        self.penalty = 0.0
+        self.layout, self.crowding, self.penalty = layout, 1.0, 0.0
+
+    def additive(self, x: Tensor) -> Tensor:
+        """The additive part's log odds ratios, (..., causes), to which the network adds."""
+        if self.layout.additive:
+            return x[..., self.layout.inputs :]
+        return x.new_zeros(*x.shape[:-1], self.layout.causes)
+
+    def life_table(self, patients: Batch) -> Tensor:
+        """The baseline logits, (causes, bins), that suit the additive part alone."""
+        additive = self.additive(patients.x).unsqueeze(-1)
+        return fit_life_table(patients, additive, additive.new_ones(1, self.layout.bins))
 
     def readout(self) -> Tensor:
         """The weights from the embedding to log hazard ratios, (members, width, outputs)."""
@@ -71,29 +109,33 @@ class EncoderNetwork(Network):
 
     def start(self, patients: Batch) -> None:
         self.penalty = 1 / len(patients.time)
+        # Among more columns, each is less likely to matter.
+        columns = 2 * patients.x[:MOST_ROWS, : self.layout.inputs].var(0).sum().item()
+        self.crowding = float(np.clip(columns, 1, MOST_CROWDING) / 8) ** 0.5
         self.encoder.set_dropout(DROPOUT * min(DROPOUT_UP_TO / len(patients.time), 1) ** 0.5)
 
     def extra_loss(self, batch: Batch) -> Tensor:
         readout, hidden = self.readout(), self.encoder.hidden.weight
         linear, output = self.encoder.skip @ readout, self.encoder.output.weight @ readout
-        linear_size, hidden_size = linear.norm(dim=-1), hidden.norm(dim=-1)  # one an input
-        each = linear_size * (LINEAR_LASSO + self.crowding * LINEAR_RIDGE / 2 * linear_size)
-        each = each + hidden_size * (HIDDEN_LASSO + self.crowding * HIDDEN_RIDGE / 2 * hidden_size)
-        outgoing = self.crowding * HIDDEN_RIDGE / 2 * output.square().sum((1, 2))
-        return self.penalty * (each.sum(-1) + outgoing)
+        size = hidden.norm(dim=-1)  # one an input
+        ridge = (linear.square() * self.linear_ridge).sum((1, 2))
+        ridge = ridge + HIDDEN_RIDGE * (size.square().sum(-1) + output.square().sum((1, 2)))
+        return self.penalty * (self.crowding / 2 * ridge + HIDDEN_LASSO * size.sum(-1))
 
 
 class HazardNetwork(EncoderNetwork):
     """Hazard logit = a baseline for each bin + the embedding on smooth functions of time."""
 
     time_functions: Tensor
+    baseline: Tensor
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
-        self.effects = Linear(
-            layout.members, WIDTH, layout.causes * TIME_FUNCTIONS, random, gain=0.1
-        )
-        self.baseline = nn.Parameter(torch.zeros(layout.members, layout.causes, layout.bins))
+        members, causes = layout.members, layout.causes
+        self.effects = Linear(members, WIDTH, causes * TIME_FUNCTIONS, random, gain=0.1)
+        # How the additive part changes over time. Its mean size is already fitted.
+        self.fading = nn.Parameter(torch.zeros(members, 1, causes, TIME_FUNCTIONS - 1))
+        self.register_buffer("baseline", torch.zeros(members, causes, layout.bins))
         order = torch.arange(TIME_FUNCTIONS).unsqueeze(1)
         position = (torch.arange(layout.bins) + 0.5) / layout.bins
         # Faster waves are smaller, which leans towards proportional hazards.
@@ -101,17 +143,35 @@ class HazardNetwork(EncoderNetwork):
 
     def start(self, patients: Batch) -> None:
         super().start(patients)
-        causes, bins = self.baseline.shape[-2:]
-        chance = life_table(patients, bins, causes)
-        self.baseline.data[:] = (chance / (1 - chance.sum(0))).log()
+        self.baseline[:] = self.life_table(patients)
+        ridges = [STEADY_RIDGE] + [CHANGING_RIDGE] * (TIME_FUNCTIONS - 1)
+        self.linear_ridge = self.baseline.new_tensor(ridges * self.layout.causes)
+
+    def finish(self, patients: Batch) -> None:
+        """Make the ensemble's expected events equal those observed, in every bin."""
+        parts = (part.expand(self.layout.members, -1, -1) for part in patients.x.split(8192))
+        effects = torch.cat([self.over_time(part).mean(0) for part in parts])
+        self.baseline[:] = fit_life_table(patients, effects, self.time_functions)
 
     def readout(self) -> Tensor:
         return self.effects.weight
 
+    def embedding(self, x: Tensor) -> Tensor:
+        """(members, patients, width): all that the hazards depend on."""
+        return torch.cat([self.encoder(x), ADDITIVE_GAIN * x[..., self.layout.inputs :]], -1)
+
+    def over_time(self, x: Tensor) -> Tensor:
+        """Each patient's weights on the time functions, (members, patients, causes, functions)."""
+        effects = self.effects(self.encoder(x)).unflatten(-1, (-1, TIME_FUNCTIONS))
+        return effects.addcmul(self.additive(x).unsqueeze(-1), pad(self.fading, (1, 0), value=1))
+
     def logits(self, x: Tensor) -> Tensor:
         """(members, patients, causes, bins)."""
-        effects = self.effects(self.encoder(x)).unflatten(-1, (-1, TIME_FUNCTIONS))
-        return effects @ self.time_functions + self.baseline.unsqueeze(1)
+        return self.over_time(x) @ self.time_functions + self.baseline.unsqueeze(1)
+
+    def extra_loss(self, batch: Batch) -> Tensor:
+        fading = self.fading.square().sum((1, 2, 3)) * (self.penalty * FADING_RIDGE / 2)
+        return super().extra_loss(batch) + fading
 
     def fit_loss(self, batch: Batch) -> Tensor:
         return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.cause)
@@ -122,6 +182,24 @@ class HazardNetwork(EncoderNetwork):
     def member_hazards(self, x: Tensor) -> Tensor:
         return bin_hazards(self.logits(x))
 
+    def matrices(self) -> dict[str, Any]:
+        """The members' hidden units side by side, and everything linear multiplied out."""
+        encoder, readout = self.encoder, self.effects.weight / self.layout.members
+        bias = (encoder.output.bias @ readout).sum(0) + self.effects.bias.mean(0)
+        over_time = pad(self.fading.mean(0)[0], (1, 0), value=1)
+        additive = torch.block_diag(*over_time)[: self.layout.additive * self.layout.causes]
+        parts = {
+            "hidden": pad(
+                encoder.hidden.weight.transpose(0, 1).flatten(1), (0, 0, 0, len(additive))
+            ),
+            "hidden_bias": encoder.hidden.bias.flatten(),
+            "from_hidden": (encoder.output.weight @ readout).flatten(0, 1) * encoder.kept_share,
+            "from_inputs": torch.cat([(encoder.skip @ readout).sum(0), additive]),
+            "time_functions": self.time_functions,
+            "baseline": self.baseline.mean(0) + bias.view_as(over_time) @ self.time_functions,
+        }
+        return {"link": "softmax"} | {key: part.cpu().numpy() for key, part in parts.items()}
+
 
 class ConSurvNetwork(HazardNetwork):
     source: Tensor
@@ -129,9 +207,11 @@ class ConSurvNetwork(HazardNetwork):
     def __init__(self, layout: Layout, random: np.random.Generator, contrast: Contrast) -> None:
         super().__init__(layout, random)
         self.contrast = contrast
-        self.projection = Linear(layout.members, WIDTH, WIDTH // 2, random)
+        additive = layout.additive * layout.causes
+        self.projection = Linear(layout.members, WIDTH + additive, WIDTH // 2, random)
         self.swapped = Masks(contrast.swap_share, random)
-        self.register_buffer("source", torch.tensor(layout.source), persistent=False)
+        source = np.r_[layout.source, np.full(additive, layout.inputs)]
+        self.register_buffer("source", torch.tensor(source), persistent=False)
 
     def negative_weights(self, time: Tensor, cause: Tensor) -> Tensor:
         return outcome_weights(time, cause, self.contrast.sigma, self.contrast.margin)
@@ -145,7 +225,7 @@ class ConSurvNetwork(HazardNetwork):
         # The inputs of one original column share a draw, so they are swapped as one.
         swap = self.swapped.like(x).index_select(-1, self.source)
         both = torch.cat([x, x.lerp(donor, swap)], 1)
-        anchor, view = self.projection(self.encoder(both)).chunk(2, 1)
+        anchor, view = self.projection(self.embedding(both)).chunk(2, 1)
         weights = self.negative_weights(time, cause)
         loss = contrastive_loss(anchor, view, weights, self.contrast.temperature)
         return super().extra_loss(batch) + self.contrast.beta * loss

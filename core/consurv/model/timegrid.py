@@ -2,20 +2,31 @@
 
 import numpy as np
 
+from consurv.model.rounding import rounded_times
 from consurv.outcome import Outcome
 
+EVENTS_A_BIN = 10
+MOST_BINS = 32
 # Equal shares of events leave the first and last bins very wide.
 TAILS = (0.01, 0.03, 0.97, 0.99)
 
 
-def bin_edges(outcome: Outcome, bins: int) -> np.ndarray:
-    """Edges from 0 to the longest follow-up, at quantiles of the event times.
+def bins_for(outcome: Outcome) -> int:
+    return int(np.clip(np.count_nonzero(outcome.cause) // EVENTS_A_BIN, 3, MOST_BINS))
 
-    Edges are observed times, so a change of unit moves no patient to another bin.
+
+def bin_edges(outcome: Outcome, bins: int) -> np.ndarray:
+    """Edges from 0 to the longest follow-up, at rounded quantiles of the event times.
+
+    A time that many patients share is not rounded, so whole years keep a bin each. A change of
+    unit moves no patient to another bin.
     """
-    shares = np.concatenate([np.arange(1, bins) / bins, TAILS])
-    inner = np.quantile(outcome.time[~outcome.censored], shares, method="inverted_cdf")
-    return np.unique(np.concatenate([[0.0], inner, [outcome.time.max()]]))
+    ordered, ended = np.sort(outcome.time), outcome.time[~outcome.censored]
+    inner = np.unique(ended)
+    if len(inner) > bins + len(TAILS):
+        inner = np.quantile(ended, np.r_[np.arange(1, bins) / bins, TAILS], method="inverted_cdf")
+    end = rounded_times(ordered, ordered[-1], down=True)
+    return np.unique(np.r_[0.0, np.minimum(rounded_times(ordered, inner), end), end])
 
 
 def locate(edges: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

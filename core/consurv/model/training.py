@@ -1,18 +1,18 @@
 """The one trainer: stacked members, averaged weights and an early stop."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from consurv.model.batches import Batch, Draws
+from consurv.model.optimizer import Adam
 
-FEWEST_STEPS = 60
-STEPS_A_ROOT = 2.5
+FEWEST_STEPS = 36
+STEPS_A_ROOT = 1.2
 LEARNING_RATE = 0.03
 CHECKS = 12
 PATIENCE = 3  # checks in a row that are clearly worse than the best
@@ -41,6 +41,10 @@ class Network(nn.Module):
         """The ensemble's (patients, causes, bins), for x (members, patients, inputs)."""
         raise NotImplementedError
 
+    def matrices(self) -> dict[str, Any]:
+        """Its part of `tables.tables`. Only ConSurv's network and Cox's have them."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -52,7 +56,7 @@ class Schedule:
     def for_cohort(cls, patients: int) -> "Schedule":
         """Steps grow with the root of the cohort's size, as does the detail that it can support."""
         steps = max(FEWEST_STEPS, round(STEPS_A_ROOT * patients**0.5))
-        batch_size = int(np.clip(patients // 100, 256, 1024))
+        batch_size = int(np.clip(patients // 20, 128, 1024))
         return cls(steps, LEARNING_RATE * (FEWEST_STEPS / steps) ** 0.5, batch_size)
 
 
@@ -73,11 +77,7 @@ def train(
     random: np.random.Generator,
     on_check: Callable[[Check], None],
 ) -> None:
-    """Train in place. `splits` gives each member's training and validation rows.
-
-    Members share nothing but the stopping point, so the members of several folds can be
-    stacked in one call.
-    """
+    """Train in place. `splits` gives each member's training and validation rows."""
     device = patients.x.device
     draws = Draws([rows for rows, _ in splits], schedule.batch_size, random)
     size = min(MOST_VALIDATED, *(len(rows) for _, rows in splits))
@@ -85,38 +85,33 @@ def train(
     validation = patients.take(torch.as_tensor(held_out, device=device))
 
     network.start(patients)
-    average = copy.deepcopy(network).eval().requires_grad_(False)
-    weights, averaged = list(network.parameters()), list(average.parameters())
-    update_average = get_ema_multi_avg_fn(max(1 - 2 * CHECKS / schedule.steps, 0.5))
-    optimizer = torch.optim.AdamW(weights, schedule.learning_rate, fused=True)
+    optimizer = Adam(network, averaging=max(1 - 2 * CHECKS / schedule.steps, 0.5))
     tolerance = CLEARLY_WORSE / held_out.size
-    best_loss, kept, setbacks = np.inf, [weight.clone() for weight in averaged], 0
+    best_loss, kept, setbacks = np.inf, optimizer.average.clone(), 0
     recent = []
 
     network.train()
     for step in range(1, schedule.steps + 1):
         remaining = 1 - (step - 1) / schedule.steps
-        optimizer.param_groups[0]["lr"] = schedule.learning_rate * min(1, 2 * remaining)
         batch = patients.take(draws.next().to(device))
         fit = network.fit_loss(batch)
-        optimizer.zero_grad()
-        (fit + network.extra_loss(batch)).sum().backward()
-        optimizer.step()
-        update_average(averaged, weights, step)
+        loss = (fit + network.extra_loss(batch)).sum()
+        optimizer.step(loss, schedule.learning_rate * min(1, 2 * remaining))
         recent.append(fit.detach())
         if (schedule.steps - step) % (schedule.steps // CHECKS):
             continue
-        loss = average.fit_loss(validation).mean().item()
-        on_check(Check(step, torch.stack(recent).mean().item(), loss))
+        with optimizer.averaged():
+            checked = network.eval().fit_loss(validation).mean().item()
+        network.train()
+        on_check(Check(step, torch.stack(recent).mean().item(), checked))
         recent.clear()
-        best_loss = min(best_loss, loss)
+        best_loss = min(best_loss, checked)
         # The latest weights win a near tie: the lowest of a noisy series is mostly luck.
-        if loss <= best_loss + tolerance:
-            kept, setbacks = [weight.clone() for weight in averaged], 0
+        if checked <= best_loss + tolerance:
+            kept, setbacks = optimizer.average.clone(), 0
         elif (setbacks := setbacks + 1) == PATIENCE:
             break
 
+    optimizer.release(kept)
     network.eval().requires_grad_(False)
-    for weight, value in zip(weights, kept, strict=True):
-        weight.copy_(value)
     network.finish(patients)

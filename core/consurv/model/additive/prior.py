@@ -1,0 +1,111 @@
+"""Empirical Bayes: how large each term's effect may be, learnt from all terms of its kind.
+
+A term is one regressor, or several that share a variance. Each kind of term has a mixture over
+`VARIANCES`, which starts from a default and is fitted to the terms' evidence.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+
+VARIANCES = np.r_[0, 16 / 3.0 ** np.arange(11, -1, -1)]
+DEFAULT_STRENGTH = 12  # the default weighs as much as this many terms
+EM_STEPS = 6
+SHIFTS = np.linspace(-2.4, 2.4, 7)
+
+
+class Kind(IntEnum):
+    STRAIGHT = 0
+    COMPONENT = 1
+    LEVEL = 2  # one level that stands out among many
+    CURVE = 3  # a gentle bend, or a trend over levels
+    STRONG_CURVE = 4  # the same in a column with a clear straight effect
+    KINK = 5
+    STRONG_KINK = 6
+    PRODUCT = 7  # of two inputs with no clear effect of their own
+    HALF_STRONG_PRODUCT = 8
+    STRONG_PRODUCT = 9
+    SHARED = 10  # a direction along which several columns vary together
+
+
+@dataclass(frozen=True)
+class Default:
+    """At most this share and this number of a kind's terms matter, with a typical variance."""
+
+    share: float
+    most: float
+    variance: float
+    spread: float = 1.2  # of the log variance among terms
+    doubt: float = 0.01  # of the typical log variance among cohorts
+
+
+DEFAULTS = {
+    Kind.STRAIGHT: Default(1.0, 20, 0.014, 1.0, 0.5),
+    Kind.COMPONENT: Default(1.0, 64, 0.1, 0.6, 1.0),
+    Kind.SHARED: Default(1.0, 64, 0.01, 0.6, 0.7),
+    Kind.LEVEL: Default(0.05, 1, 0.3),
+    Kind.CURVE: Default(0.2, 3, 0.005),
+    Kind.STRONG_CURVE: Default(0.5, 5, 0.01),
+    Kind.KINK: Default(0.05, 1, 0.005),
+    Kind.STRONG_KINK: Default(0.1, 2, 0.01),
+    Kind.PRODUCT: Default(0.005, 0.2, 0.02),
+    Kind.HALF_STRONG_PRODUCT: Default(0.01, 0.2, 0.02),
+    Kind.STRONG_PRODUCT: Default(0.05, 0.3, 0.01),
+}
+
+
+def default_mixtures(terms: np.ndarray, shifts: ArrayLike = (0,)) -> np.ndarray:
+    """(shifts, kinds, variances), for this number of terms of each kind.
+
+    A shift moves the typical variance by so many of its `doubt`.
+    """
+    share, most, variance, spread, doubt = np.array(
+        [list(vars(DEFAULTS[kind]).values()) for kind in Kind]
+    ).T
+    distance = (
+        np.log(VARIANCES[1:] / variance[:, None]) - np.outer(shifts, doubt)[..., None]
+    ) / spread[:, None]
+    slab = (1 + distance**2 / 4) ** -2.5  # heavy tails let a very strong effect through
+    matter = np.minimum(share, most / np.maximum(terms, 1))[:, None]
+    slab *= matter / slab.sum(axis=-1, keepdims=True)
+    return np.concatenate([1 + 1e-9 - slab.sum(axis=-1, keepdims=True), slab], axis=-1)
+
+
+def choose_variances(
+    score: np.ndarray,
+    information: np.ndarray,
+    temper: np.ndarray,
+    term: np.ndarray,
+    kind: np.ndarray,
+    unlisted: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's variance, and its shrinkage: from 0 for no effect to 1 for an unshrunk one.
+
+    `score` and `information` are each regressor's, given all the others, and count for
+    `temper` of their face value as evidence. `unlisted` counts the
+    terms of each kind that were looked at and left out.
+    """
+    gain = np.outer(VARIANCES, temper * information)
+    each = (np.outer(VARIANCES, (temper * score) ** 2) / (1 + gain) - np.log1p(gain)) / 2
+    starts = np.flatnonzero(np.diff(term, prepend=-1))
+    evidence = np.add.reduceat(each, starts, axis=1)
+    likelihood = np.exp(np.maximum(evidence - evidence.max(axis=0), -100))
+
+    members = np.eye(len(Kind))[kind]
+    terms = members.sum(axis=0) + unlisted
+    defaults = default_mixtures(terms, SHIFTS)
+    fits = [np.log((likelihood * one.T[:, kind]).sum(axis=0)) @ members for one in defaults]
+    chances = softmax(np.array(fits) - SHIFTS[:, None] ** 2 / 2, axis=0)
+    mixtures = default = (chances[..., None] * defaults).sum(axis=0)
+    settled = DEFAULT_STRENGTH * default + unlisted[:, None] * default
+    for _ in range(EM_STEPS):
+        posterior = likelihood * mixtures.T[:, kind]
+        posterior /= posterior.sum(axis=0)
+        mixtures = (posterior @ members).T + settled
+    # The one variance that shrinks as much as the mixture does on average.
+    typical = np.add.reduceat(information**2, starts) / np.add.reduceat(information, starts)
+    shrinkage = 1 - (posterior / (1 + np.outer(VARIANCES, typical))).sum(axis=0)
+    return np.clip(shrinkage / (1 - shrinkage) / typical, 1e-8, VARIANCES[-1]), shrinkage

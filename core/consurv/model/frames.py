@@ -1,0 +1,106 @@
+"""An estimator's `X`, read as numbers and levels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from consurv.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A text column. "" is a blank, and 2.0 reads like 2."""
+
+    texts: list[str]  # sorted, and all present
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, values: pd.Series) -> "Levels":
+        codes, found = pd.factorize(values.values)
+        texts, merged = np.unique(
+            np.array([*map(level_text, found), *[""] * int((codes < 0).any())], object),
+            return_inverse=True,
+        )
+        return cls(texts.tolist(), merged[codes])
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def among(self, known: list[str] | tuple[str, ...]) -> np.ndarray:
+        """Each patient's position in `known`, or -1."""
+        position = {text: index for index, text in enumerate(known)}
+        return np.array([position.get(text, -1) for text in self.texts], int)[self.codes]
+
+
+def as_frame(X: Any, names: tuple[str, ...] | None = None) -> pd.DataFrame:
+    """`X` with text column names. An array takes `names` in order; a frame must hold them."""
+    if not isinstance(X, pd.DataFrame):
+        if np.ndim(X) != 2:
+            raise InputError(f"X must be a table of patients by columns, not shape {np.shape(X)}.")
+        if names is not None and np.shape(X)[1] != len(names):
+            raise InputError(f"X has {np.shape(X)[1]} columns; the model needs {len(names)}.")
+        X = pd.DataFrame(X.toarray() if issparse(X) else X, columns=names).infer_objects()
+    frame = X if X.columns.inferred_type == "string" else X.rename(columns=str)
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"X has two columns named {repeated!r}. Rename or drop one.")
+    missing = pd.Index(names or ()).difference(frame.columns)
+    if len(missing):
+        raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted with.")
+    return frame
+
+
+def split_by_kind(frame: pd.DataFrame) -> tuple[list[str], dict[str, Levels]]:
+    """The number columns' names, and the text columns."""
+    numbers, texts = [], {}
+    for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        if dtype.kind in "mM":
+            raise InputError(f"Column {name!r} holds dates. Turn it into a number or drop it.")
+        if dtype.kind not in "biuf":
+            levels = Levels.of(frame[name])
+            # Text that is all numbers, blanks aside, is a number column; `category` is a choice.
+            if dtype == "category" or _first_word(levels) is not None:
+                texts[name] = levels
+                continue
+        numbers.append(name)
+    return numbers, texts
+
+
+def read_numbers(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """(patients, columns), with NaN for a blank."""
+    part = frame[names]
+    read = {}
+    for name, dtype in zip(names, part.dtypes, strict=True):
+        if dtype.kind not in "biuf":
+            if (word := _first_word(Levels.of(part[name]))) is not None:
+                raise InputError(
+                    f"Column {name!r} must hold numbers, but holds {word!r}. "
+                    "Correct that value or leave it blank."
+                )
+            read[name] = pd.to_numeric(part[name].astype(object), errors="coerce")
+    values = (part.assign(**read) if read else part).to_numpy(dtype=float, na_value=np.nan)
+    blank = np.isnan(values)
+    if blank.any():
+        values = np.where(blank, np.nan, values)  # R's blank is a NaN that makes numpy warn
+    infinite = np.isinf(values).any(axis=0)
+    if infinite.any():
+        raise InputError(
+            f"Column {names[infinite.argmax()]!r} holds an infinite value. Leave it blank instead."
+        )
+    return values
+
+
+def level_text(value: Any) -> str:
+    whole = isinstance(value, float | np.floating) and value.is_integer()
+    return str(int(value)) if whole else str(value).strip()
+
+
+def _first_word(levels: Levels) -> str | None:
+    """A value that is neither a number nor a blank, if there is one."""
+    numbers = pd.to_numeric(np.array(levels.texts, object), errors="coerce")
+    unread = (text for text, number in zip(levels.texts, numbers, strict=True) if np.isnan(number))
+    return next((text for text in unread if text not in ("", "True", "False")), None)
