@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable
 from dataclasses import replace
-
 from typing import Any
 
 import pandas as pd
@@ -18,7 +17,16 @@ from consurv.errors import InputError
 from consurv.questions import Answer
 from consurv.words import listed, quoted
 
-OUTCOME_FIELDS = ("time", "event", "event_time", "start", "end", "event_date", "competing_event", "competing_time")
+OUTCOME_FIELDS = (
+    "time",
+    "event",
+    "event_time",
+    "start",
+    "end",
+    "event_date",
+    "competing_event",
+    "competing_time",
+)
 _COLUMN_LISTS = ("exclude", "include", "categories", "only", "keep_codes")
 _SEARCHED_AT_EACH_END = 150
 
@@ -95,9 +103,3 @@ def value_counts(column: pd.Series) -> list[Answer]:
     """Each value of a column with its number of rows."""
     counts = as_text(column).value_counts(sort=False)
     return [Answer(str(level), int(count)) for level, count in counts.items()]
-
-
-def rows_chosen(table: Table, where: Any) -> Any:
-    from consurv.cohort import filters
-
-    return filters.rows_chosen(table, where)

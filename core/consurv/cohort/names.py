@@ -7,7 +7,7 @@ durations, while "ER Status", "age_years" and the gene "OS9" are nothing.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 # Endpoint -> the words that name it. The more particular come first.
 _ENDPOINT_WORDS = {
@@ -240,7 +240,3 @@ def names_age(name: str) -> bool:
 def names_entry(name: str) -> bool:
     """Whether the name is that of the time at which a row's follow-up begins."""
     return bool(_ENTRY.fullmatch(key(name)))
-
-
-def unit_chosen(choices: Any) -> str | None:
-    return unit_meant(choices.unit)

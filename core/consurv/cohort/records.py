@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.labels import competing_named_by, says_death
+from consurv.cohort.labels import Meaning, competing_named_by, meaning_of, says_death
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.table import Table
 from consurv.errors import InputError
@@ -193,7 +193,8 @@ class Cohort(Summarised):
         reading, others = self.reading, self.reading.endpoint.other_events
         if not others:
             return self
-        if len(others) > 1 and self.other_event[self.outcome.censored].all():
+        nobody_left = len(others) > 1 and self.other_event[self.outcome.censored].all()
+        if nobody_left or Meaning.CENSORING in map(meaning_of, others):
             raise InputError(
                 f"The study does not record which of {listed(map(quoted, others))} is a competing "
                 "event and which is censoring. Read its file again, and say so there."

@@ -14,8 +14,6 @@ from consurv.observed import median_follow_up
 from consurv.present.sample_size import size_notices
 from consurv.words import counted, listed, median_in_words
 
-EVENTS_A_PARAMETER = 10
-
 
 def read_back(cohort: Cohort) -> str:
     """The outcome in a sentence, for the user to check against what they know of the cohort."""
@@ -99,21 +97,6 @@ def facts(cohort: Cohort) -> dict[str, str]:
 def notices(cohort: Cohort) -> tuple[Notice, ...]:
     """What to know before training on a cohort."""
     return (*cohort.notices, *(notice for notice in size_notices(cohort) if notice.serious))
-
-
-def few_events_warning(cohort: Cohort) -> str | None:
-    """A warning where there are under ten events for each number that a regression would fit."""
-    predictors, events = cohort.reading.predictors, cohort.outcome.events
-    parameters = sum(max(len(predictor.levels) - 1, 1) for predictor in predictors)
-    if events >= EVENTS_A_PARAMETER * parameters:
-        return None
-    levels = f" ({parameters:,} counting each level)" if parameters > len(predictors) else ""
-    return (
-        f"Few events: {counted(events, 'event')} for {counted(len(predictors), 'predictor')}"
-        f"{levels}. With fewer than about {EVENTS_A_PARAMETER} events for each, a model can learn "
-        "chance patterns and its risks are unstable. Keep only the predictors that you have "
-        "reason to believe in, and read the results as exploratory."
-    )
 
 
 def as_options(choices: Choices) -> list[str]:

@@ -10,9 +10,6 @@ from consurv.cohort.asking import Fork, Reply
 from consurv.cohort.choices import levels_meant, value_counts
 from consurv.cohort.endpoint.conventions import Convention
 from consurv.cohort.labels import (
-    DEATH as DEATH,
-)
-from consurv.cohort.labels import (
     YES_NO,
     Meaning,
     code_and_label,
@@ -154,7 +151,9 @@ def status_column(
 def read_roles(column: StatusColumn, choices: Choices) -> Roles:
     """Give each value its role: the user's, or else the one that leaves no doubt."""
     events = column.values_meant(choices.event_values, "event_values", "that the event happened")
-    competing = column.values_meant(choices.competing_values, "competing_values", "a competing event")
+    competing = column.values_meant(
+        choices.competing_values, "competing_values", "a competing event"
+    )
     censored = column.values_meant(choices.censored_values, "censored_values", "censoring")
     given = (*events, *competing, *censored)
     if twice := [value for value in given if given.count(value) > 1]:
