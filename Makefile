@@ -21,10 +21,10 @@ lint: .venv/.installed-test
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e .
+.venv/.installed: requirements.txt constraints.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 
-.venv/.installed-test: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[test]"
+.venv/.installed-test: requirements.txt constraints.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e ".[test]"
 	touch $@ .venv/.installed

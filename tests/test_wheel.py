@@ -52,7 +52,7 @@ def test_its_commands_train_on_its_example(installed, tmp_path):
 
     consurv, example = installed / "bin/consurv", installed / "consurv_dashboard/assets/gbsg.csv"
     outcome = ("--time", "follow_up_days", "--event", "recurrence_or_death")
-    run(consurv, "train", example, *outcome, "--out", "gbsg", **outside)
+    run(consurv, "train", example, *outcome, "--repeats", "1", "--out", "gbsg", **outside)
     run(consurv, "export", "gbsg", "--out", "patients.csv", **outside)
     with (tmp_path / "patients.csv").open() as file:
         risks = [float(row["risk"]) for row in csv.DictReader(file)]

@@ -16,7 +16,7 @@ from consurv.failures import describe
 from consurv.notices import Notice
 from consurv.plots.theme import plot_config
 from consurv.present.escaping import markdown
-from consurv.present.spreadsheets import csv_bytes
+from consurv.present.spreadsheets import spreadsheet_bytes
 from consurv_dashboard.workspace import memory, session
 from consurv_dashboard.workspace.library import Entry
 
@@ -27,6 +27,8 @@ ROW_PIXELS = 35
 STYLE = """<style>
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) {display: none}
 [data-testid="stMainBlockContainer"] {max-width: 78rem; padding: 3.5rem 3rem 4rem}
+@media (max-width: 68rem) {[data-testid="stMainBlockContainer"] {padding-inline: 1.5rem}}
+[data-testid="stCaptionContainer"] {opacity: 0.75}
 </style>"""
 # Streamlit checks a download by fetching it and never reads the body. Each large one then holds
 # one of the browser's six connections for good, so have it ask for the headers alone.
@@ -189,7 +191,7 @@ def download_table(
     frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV"
 ) -> None:
     make = frame if callable(frame) else lambda: frame
-    download(label, lambda: csv_bytes(make()), name, ".csv", type="tertiary")
+    download(label, lambda: spreadsheet_bytes(make()), name, ".csv", type="tertiary")
 
 
 def show_error(error: BaseException | str) -> None:

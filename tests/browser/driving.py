@@ -169,3 +169,15 @@ def upload(page, name, frame):
     page.locator("input[type=file]").set_input_files(file)
     expect(page.locator('[data-testid$="Container"] p').filter(has_text=name).first).to_be_visible()
     settle(page)
+
+
+def train(page, button="Train", name=None, repeats=1):
+    """On the Train page. One cross-validation is enough for most tests."""
+    page.get_by_text("Advanced settings").click()
+    for label, typed in {"Name of the study": name, "Repeats": str(repeats)}.items():
+        if typed:
+            page.get_by_label(label, exact=True).fill(typed)
+            page.get_by_label(label, exact=True).press("Enter")
+            settle(page)
+    page.get_by_role("button", name=button, exact=True).click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()

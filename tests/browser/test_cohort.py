@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser import exploring
-from tests.browser.driving import click, go_to, main_text, settle, shows, upload
+from tests.browser.driving import click, go_to, main_text, shows, upload
 from tests.browser.exploring import press
 from tests.simulate import clinical_cohort
 
@@ -148,11 +148,16 @@ def test_a_cohort_is_defined_on_the_page(page):
     expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
 
 
-def test_a_large_upload_stays_off_the_disk(dashboard, page):
+def test_a_large_file_stays_off_the_disk_and_downloads_ten_times(dashboard, page):
+    frame = clinical_cohort(300).assign(letter="Jane Doe " * 3000)
+    frame.loc[60:, "months"] = None
     before = dashboard.log.read_text().count("TEMPORARY FILE")
-    upload(page, "large.csv", clinical_cohort(300).assign(letter="Jane Doe " * 500))
-    shows(page, "of 300 patients")
-    settle(page)
+    upload(page, "large.csv", frame)
+    shows(page, "of 60 patients")
+    for _ in range(10):  # a browser has six connections
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the rows left out").click()
+        assert download.value.path().stat().st_size > 6_000_000
     assert dashboard.log.read_text().count("TEMPORARY FILE") == before
     kept = (path for path in dashboard.home.rglob("*") if path.is_file())
     assert not any(b"Jane Doe" in path.read_bytes() for path in kept)

@@ -1,8 +1,11 @@
 """No one is let in and nothing is sent out: a real server, met as a browser meets it."""
 
 import http.client
+import re
 import socket
+import subprocess
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -12,16 +15,31 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from consurv.present.spreadsheets import csv_bytes
-from tests.browser.driving import Dashboard, go_to, main_text, settle
+from consurv_dashboard.workspace import library
+from tests.browser.driving import (
+    Dashboard,
+    click,
+    free_port,
+    go_to,
+    listens,
+    main_text,
+    require,
+    settle,
+    shows,
+    train,
+    upload,
+)
 
 SECRET = "a-secret-for-this-test"
-PAGES = "Cohort Train Embedding Subgroups Patient Performance Validate Report Studies".split()  # noqa: SIM905
+PROXY_PORT = free_port()
+HOST = f"consurv.localhost:{PROXY_PORT}"  # Chromium takes any such name for loopback
+PUBLIC = f"https://{HOST}"
+PAGES = "Cohort Train Embedding Subgroups Patient Predictors Performance Validate Report Studies".split()  # noqa: SIM905
 
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    arguments = ("--public-url", "https://consurv.test")
+    arguments = ("--public-url", PUBLIC)
     with Dashboard(
         tmp_path_factory.mktemp("shared"), *arguments, CONSURV_SECRET=SECRET
     ) as dashboard:
@@ -79,25 +97,67 @@ def test_a_shared_server_answers_nothing_without_the_secret(shared):
 
 
 def test_it_works_behind_a_tls_proxy(shared):
-    response = request(shared, f"/?token={SECRET}&link=x", Host="consurv.test")
+    response = request(shared, f"/?token={SECRET}&link=x", Host=HOST)
     assert (response.status, response.getheader("Location")) == (303, "/?link=x")
     cookie, *flags = response.getheader("Set-Cookie").split("; ")
     assert {"Secure", "HttpOnly"} <= set(flags) and SECRET not in cookie
-    assert handshake(shared, "https://consurv.test", "consurv.test", cookie)
-    assert handshake(shared, "https://consurv.test", cookie=cookie)  # a proxy that rewrites Host
+    assert handshake(shared, PUBLIC, HOST, cookie)
+    assert handshake(shared, PUBLIC, cookie=cookie)  # a proxy that rewrites Host
     assert request(shared, Host="rebound.test", Cookie=cookie).status == 400
 
 
-def test_the_secret_lets_a_visitor_in_but_shows_no_study(shared, visit, study_folder):
+@pytest.fixture
+def nginx(shared, tmp_path):
+    """The manual's own configuration, with this test's name, ports and certificate."""
+    manual = (Path(__file__).parents[2] / "docs/privacy.md").read_text()
+    server = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
+    for documented, ours in {
+        "listen 443": f"listen 127.0.0.1:{PROXY_PORT}",
+        "consurv.example.org": "consurv.localhost",
+        "/etc/ssl": str(tmp_path),
+        ":8501": f":{shared.port}",
+    }.items():
+        assert documented in server
+        server = server.replace(documented, ours)
+    spools = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (tmp_path / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {} "
+        f"http {{ access_log off; {' '.join(f'{one}_temp_path spool;' for one in spools)} {server} }}"
+    )
+    certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=consurv.localhost"
+    files = "-keyout consurv.key -out consurv.crt"
+    subprocess.run(
+        [require("openssl"), *certificate.split(), *files.split()], cwd=tmp_path, check=True
+    )
+    command = [require("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+    with subprocess.Popen(command) as process:
+        try:
+            assert listens(process, PROXY_PORT)
+            (tmp_path / "spool").rmdir()  # any file that it tried to spool would now fail
+            yield
+        finally:
+            process.kill()
+
+
+def test_behind_the_documented_nginx_the_secret_lets_a_visitor_in_but_shows_no_study(
+    shared, nginx, visit, study_folder, cohort_file
+):
     shared.add_study(study_folder, "The owner's work")
-    page = visit(None)
-    page.goto(shared.url)
+    page = visit(None, ignore_https_errors=True)
+    page.goto(PUBLIC)
     for typed in ("wrong", SECRET):
         page.get_by_label("Secret").fill(typed)
         page.get_by_role("button", name="Enter").click()
     settle(page)
+    assert all(cookie["secure"] for cookie in page.context.cookies() if "consurv" in cookie["name"])
+    frame = pd.read_csv(cohort_file).assign(letter="text " * 1000)
+    upload(page, "large.csv", frame.assign(months=frame["months"].head(100)))
+    shows(page, "of 100 patients")
+    with page.expect_download() as download:
+        click(page, "Download the rows left out")
+    assert len(pd.read_csv(download.value.path())) == 300
     go_to(page, "Studies")
-    expect(page.get_by_text("No studies yet")).to_be_visible()
+    shows(page, "No studies yet")
 
 
 def test_a_whole_visit_asks_nothing_of_any_other_site(dashboard, visit, cohort_file):
@@ -114,13 +174,13 @@ def test_a_whole_visit_asks_nothing_of_any_other_site(dashboard, visit, cohort_f
     page.goto(dashboard.url)
     table = pd.read_csv(cohort_file).rename(columns={"age": "![a](http://other.test/a.png)"})
     table["stage"] = table["stage"].replace("II", "<img src='http://other.test/b.png'>")
-    upload = {"name": "![c](c.png).csv", "mimeType": "text/csv", "buffer": csv_bytes(table)}
-    page.locator("input[type=file]").set_input_files(upload)
+    upload(page, "![c](c.png).csv", table)
     page.get_by_role("button", name="Continue to Train").click()
-    page.get_by_role("button", name="Train", exact=True).click()
+    train(page)
     expect(page.get_by_text("Training is finished")).to_be_visible()
     for title in PAGES:
         go_to(page, title)
+        expect(page.get_by_text("The map is being drawn")).to_have_count(0)
         assert "fault of its own" not in main_text(page)
     assert len(seen) > 20 and not any(url.endswith("c.png") for url in seen)
     assert {urlsplit(url).netloc or url for url in seen} == {f"127.0.0.1:{dashboard.port}"}
@@ -135,9 +195,12 @@ def test_names_that_look_like_markup_stay_text(dashboard, visit, study_folder):
         "# www.other.test http://other.test a@other.test",
         "1. a -> b <- c <-> d -- e >= f <= g ~= h",
     ]
-    page = visit(dashboard.url)
-    for name in names:
-        page.goto(dashboard.link_to(dashboard.add_study(study_folder, name)))
+    entry = dashboard.add_study(study_folder)
+    page = visit(dashboard.link_to(entry))
+    for name, title in zip(names, ["Studies", "Cohort"] * 2, strict=True):
+        with dashboard.library():
+            library.rename(entry, name)
+        go_to(page, title)
         shown = page.get_by_test_id("stSidebarUserContent").locator("strong")
         expect(shown).to_have_text(name, timeout=20_000)
         assert shown.locator("a, img, code, em, del, b, .katex").count() == 0

@@ -89,9 +89,9 @@ def show_overview(draft: Draft, cohort: Cohort) -> None:
     figures, curve, from_origin, about_origin, baseline = draft.kept(
         "overview", cohort, lambda: [part(cohort) for part in parts]
     )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
         for label, value in figures.items():
-            st.metric(label, markdown(value), border=True, width="content")
+            st.metric(label, markdown(value), width="content")
     left, right = st.columns([3, 2], gap="large")
     with left:
         if cohort.outcome.causes > 1:

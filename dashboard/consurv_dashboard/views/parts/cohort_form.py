@@ -1,6 +1,7 @@
 """The outcome form: it shows what was proposed and puts each open question as a choice."""
 
 import datetime
+from functools import partial
 
 import streamlit as st
 
@@ -70,7 +71,7 @@ def _ask_columns(draft: Draft, shown: Choices) -> None:
             ask_column(cell, draft, shown, name, _CHOOSE)
         with last:
             _ask_cutoff(draft)
-    cells = list(st.columns(3))
+    cells = list(st.columns(3 if draft.dated else [3, 3, 2]))
     for name in ("event",) if draft.dated else ("time", "event"):
         ask_column(cells.pop(0), draft, shown, name, _CHOOSE)
     cells.pop(0).selectbox(
@@ -142,5 +143,8 @@ def _ask_roles(draft: Draft, shown: Choices) -> None:
 def _show_answers(draft: Draft) -> None:
     for field, label in _ANSWERS.items():
         if getattr(draft.choices, field):
-            bound = draft.bound(field, True, lambda on, field=field: draft.change(**{field: on}))  # type: ignore[misc]
-            st.checkbox(label, **bound)
+            st.checkbox(label, **draft.bound(field, True, partial(_take_back, draft, field)))
+
+
+def _take_back(draft: Draft, field: str, stands: bool) -> None:
+    draft.change(**{field: stands})

@@ -32,7 +32,7 @@ def ask_more(
         _ask_competing(draft, shown)
         for cell, name in zip(st.columns(3), ("id", "group", "entry"), strict=True):
             ask_column(cell, draft, shown, name)
-        first, second, third = st.columns(3)
+        first, second, third = st.columns(3, vertical_alignment="bottom")
         usual = endpoint.event_name if endpoint else "death, recurrence, …"
         meaning = 'Used in every sentence and on every axis. Write "death" only for any cause.'
         _ask_name(first, draft, "event_name", "Name of the event", placeholder=usual, help=meaning)

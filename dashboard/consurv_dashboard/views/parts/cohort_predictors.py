@@ -14,6 +14,7 @@ from consurv_dashboard.views.parts.cohort_draft import Draft
 from consurv_dashboard.widgets import show_table
 
 _MOST_CHIPS = 80
+_MOST_NAMED = 10
 _SHOW_EVERY_CHIP = '<style>[data-testid="stMultiSelect"] div {max-height: none}</style>'
 
 
@@ -116,8 +117,11 @@ def _ask_list(
 
 def _show_left_out(reading: Reading) -> None:
     reasons = [(name, why) for name, why in reading.excluded.items() if why != screen.OUTCOME]
-    if reasons:
-        reasons.sort(key=lambda pair: pair[1] in (screen.EMPTY, screen.BY_CHOICE))
-        table = pd.DataFrame(reasons, columns=[f"Left out ({len(reasons):,})", "Why"])
-        download = table.set_axis(["Column", "Why it is left out"], axis=1)
-        show_table(table, "columns left out", download=download, rows=6)
+    if not reasons:
+        return
+    dull = (screen.EMPTY, screen.BY_CHOICE, *screen.HARMLESS)
+    reasons.sort(key=lambda pair: pair[1] in dull)
+    names = markdown(listed((name for name, _ in reasons), most=_MOST_NAMED))
+    with st.expander(f"**Left out:** {names}. See why"):
+        table = pd.DataFrame(reasons, columns=["Column", "Why it is left out"])
+        show_table(table, "columns left out", rows=16)

@@ -49,7 +49,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
 
     unit = cohort.reading.endpoint.unit
     with st.expander("Advanced settings"):
-        left, middle, right, last = st.columns(4)
+        left, middle, right, last = st.columns(4, vertical_alignment="bottom")
         usual = PurePath(cohort.reading.file_name).stem.strip() or "Study"
         name = left.text_input(
             "Name of the study", placeholder=usual, max_chars=LONGEST_NAME, **keep("name", "")
@@ -72,7 +72,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             1,
             MOST_REPEATS,
             value=None,
-            placeholder="By the events",
+            placeholder="Auto",
             help="How often the cross-validation is run, so that the verdict on ConSurv and Cox "
             "does not hang on the seed. The fewer the events, the more it needs.",
             **keep("repeats", start.repeats),
@@ -88,7 +88,9 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
                 **keep(field, float(getattr(start, field))),
             )
             for column, (field, (label, meaning)) in zip(
-                st.columns(len(METHOD_SETTINGS)), METHOD_SETTINGS.items(), strict=True
+                st.columns(len(METHOD_SETTINGS), vertical_alignment="bottom"),
+                METHOD_SETTINGS.items(),
+                strict=True,
             )
         }
         donor = st.radio(
