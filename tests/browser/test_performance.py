@@ -48,6 +48,7 @@ def test_other_methods_and_added_value_run_in_the_background(study_page):
     expect(page.get_by_test_id("stTable")).to_contain_text("DeepSurv")
     expect(page.get_by_test_id("stTable")).not_to_contain_text("DeepHit")
 
+    settle(page)
     go_to(page, "Predictors")
     open_tab(page, "Does it add anything?")
     expect(page.get_by_role("button", name="Find out")).to_be_disabled()

@@ -65,4 +65,5 @@ def test_words_and_ticks():
     words = ["5 years", "1 year", "90 days", "4.99 years", "50 time units"]
     assert [duration(*time) for time in times] == words
     assert round_ticks(0.35).tolist() == [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35]
+    assert round_ticks(1500, "days").tolist() == [0, 365.25, 730.5, 1095.75, 1461]
     assert round_ticks(100, "months").tolist() == [0, 24, 48, 72, 96]

@@ -41,10 +41,9 @@ def test_the_command_answers_and_the_study_keeps_it(trained_study_folder, traine
 
 
 def test_the_reference_may_be_a_points_score_that_is_no_predictor(trained_study):
-    cohort = trained_study.cohort
     points = np.round(100 - 90 * trained_study.held_out_risk())  # high is good, and no probability
     points[:40] = np.nan
-    cohort = replace(cohort, descriptors=cohort.descriptors.assign(points=points))
+    cohort = as_cohort(clinical_cohort(400).assign(points=points), exclude=("points",))
     study = replace(trained_study, cohort=cohort, folder=None)
     result = consurv.added_value(study, "points", "marker", progress=False)
     assert "makes no clear difference" in result.sentence or "worsens" in result.sentence

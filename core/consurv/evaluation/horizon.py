@@ -70,7 +70,9 @@ def round_ticks(end: float, unit: str | None = None) -> np.ndarray:
     """Up to eight round times from 0 to `end`, for an axis and its at-risk table."""
     if end <= 0:
         return np.zeros(1)
-    scale = PER_YEAR[unit] if unit == "months" and end >= 36 else 1.0
+    year = PER_YEAR.get(unit or "", 1.0)
+    in_years = end >= 3 * year if unit == "months" else end > 2 * year
+    scale = year if in_years else 1.0
     power = 10.0 ** math.floor(math.log10(end / scale / 8))
     step = scale * next(m * power for m in (1, 2, 5, 10, 20) if end / scale / (m * power) < 8)
     return np.array([float(f"{i * step:.12g}") for i in range(int(end / step + 1e-9) + 1)])

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 import pandas as pd
 
-from consurv.cohort.columns import column_names, column_of
+from consurv.cohort.columns import column_names
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
@@ -147,22 +147,25 @@ def gain_of(method: str, held_out: dict[str, Predictions], horizon: float, seed:
 def _held_out(study: Study, method: str, columns: Sequence[str]) -> Predictions:
     from consurv.study.cross_validation import folds_of  # imports torch
 
-    cohort, wanted = study.cohort, set(columns)
+    cohort = study.cohort
     # A format-1 study's own curves come from the method as it was then.
     reusable = method in study.methods and study.trained_in_format > 1
-    if reusable and wanted == set(cohort.predictors.columns):
+    if reusable and set(columns) == set(cohort.predictors.columns):
         return study.held_out(method)
-    frame = pd.concat([cohort.predictors, cohort.descriptors], axis=1)
-    chosen = replace(cohort, predictors=frame.loc[:, frame.columns.isin(wanted)])
-    folds = replace(folds_of(study), cohort=chosen)
+    folds = replace(folds_of(study), cohort=replace(cohort, predictors=_frame(cohort, columns)))
     return folds.held_out(folds.run(method))
+
+
+def _frame(cohort: Cohort, columns: Sequence[str]) -> pd.DataFrame:
+    frame = pd.concat([cohort.predictors, cohort.descriptors], axis=1)
+    return frame.loc[:, frame.columns.isin(columns)]
 
 
 def _blank_notices(cohort: Cohort, over: Sequence[str], added: Sequence[str]) -> list[Notice]:
     """A side that many patients lack is judged as it can be used, not as good as it could be."""
     notices = []
     for names, side in ((over, "the reference"), (added, "what is added")):
-        blank = pd.concat([column_of(cohort, name) for name in names], axis=1).isna().all(axis=1)
+        blank = _frame(cohort, names).isna().all(axis=1)
         if blank.mean() >= 0.05:
             text = (
                 f"{blank.sum():,} of {len(cohort):,} patients have no value for {side}. They stay "

@@ -15,9 +15,9 @@ from consurv.present.escaping import plot_label
 REFERENCE = {"color": theme.MUTED, "width": 1.2}
 # The measure, its axis title, and the value to mark on that axis.
 _FOREST = (
-    ("observed_expected", "Observed / expected (1 is right)", 1.0),
-    ("slope", "Calibration slope (1 is right)", 1.0),
-    ("harrell_c", "C up to the horizon (0.5 is chance)", 0.5),
+    ("observed_expected", "Observed / expected<br>(1 is right)", 1.0),
+    ("slope", "Calibration slope<br>(1 is right)", 1.0),
+    ("harrell_c", "C up to the horizon<br>(0.5 is chance)", 0.5),
 )
 
 
@@ -132,7 +132,7 @@ def forest_figure(groups: Sequence[tuple[str, Mapping[str, Estimate]]]) -> go.Fi
     labels = [plot_label(label if len(label) <= 36 else f"{label[:35]}…") for label, _ in groups]
     rows = {"tickvals": list(range(len(groups))), "ticktext": labels, "ticks": ""}
     figure = theme.new_figure(
-        110 + 34 * len(groups),
+        126 + 34 * len(groups),
         yaxis={**rows, "range": [len(groups) - 0.5, -0.5]},
         showlegend=False,
         margin={"t": 24},

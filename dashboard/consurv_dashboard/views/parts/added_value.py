@@ -36,9 +36,9 @@ def _ask(study: Study, answered: list[object]) -> object:
     """The columns now chosen, as `chosen_columns` gives them; None while they make no question."""
     names, (left, right) = column_names(study.cohort), st.columns(2)
     over = left.multiselect(
-        "Reference: an existing score, or the columns in use",
+        "Reference",
         names,
-        placeholder="Choose one or more",
+        placeholder="A score, or the columns in use",
         help="A score need not be a probability. Columns that you left out of the predictors "
         "can be chosen too.",
         **kept("added value over", [], among=names),
@@ -69,7 +69,7 @@ def _ask(study: Study, answered: list[object]) -> object:
 
 def _show_answer(study: Study, answer: AddedValue) -> None:
     name = f"added value {answer.id[:8]}"
-    st.markdown(f"**{markdown(present.answer_text(answer))}**")
+    st.markdown(markdown(present.answer_text(answer)))
     show_notices(notice for notice in answer.notices if notice not in study.notices)
     show_wrapped(present.added_value_table(answer), name)
     st.caption(markdown(f"{present.HOW_IT_IS_DONE} {present.columns_text(answer)}"))
