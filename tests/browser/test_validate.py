@@ -67,9 +67,8 @@ def test_a_double_click_removes_one_validation(visit, dashboard, study_folder):
 def test_a_model_file_is_validated_and_recalibrated_with_no_study(page, trained_study, tmp_path):
     consurv.export_model(trained_study, tmp_path / "model.consurv")
     go_to(page, "Validate")
-    click(page, "Open a model file")
     page.locator("input[type=file]").set_input_files(tmp_path / "model.consurv")
-    shows(page, "Made from: 400 patients")
+    shows(page, "death by 5 years")
     frame = clinical_cohort(500, seed=1)
     upload(page, "north.csv", frame.assign(months=frame["months"] * 0.6, treated="unknown here"))
     shows(page, "a value that the model never saw")

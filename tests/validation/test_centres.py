@@ -71,7 +71,7 @@ def test_each_centre_is_scored_by_a_model_that_saw_neither_it_nor_the_column(tra
     assert "blank for 6 patients" in result.notices[-1].text
 
     account, private = (describe_centres(result, private=hide) for hide in (False, True))
-    assert "At a new centre, expect" in account.finding
+    assert "at a new centre, expect" in account.finding
     assert account.unscored == 'Too small to score: "tiny".'
     assert "tiny" not in private.table.to_string() + private.unscored
     assert len(centres_figure(account).layout.yaxis.ticktext) == 7

@@ -62,6 +62,7 @@ def test_no_change_is_best_where_the_model_is_right(trained_study):
     frame = frame.assign(months=times[np.minimum(passed, 240)], death=(passed <= 240).astype(int))
     result = consurv.recalibrate(trained_study, frame, **OUTCOME)
     assert result.model.recalibration is None
+    assert "500 patients" in result.model.published().notices[0].text
     assert describe_recalibration(result).finding.startswith("No change is best")
 
 

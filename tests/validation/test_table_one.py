@@ -48,7 +48,7 @@ def test_a_number_the_status_or_a_column_left_out_can_split():
 
 def test_rounding_leaves_no_way_back_to_a_small_count():
     rounded = table(by="treated", exact=False).iloc[:, :3]
-    assert rounded.loc["rare"].stack().str.fullmatch(r"<5|0|about \d+0").all()
+    assert rounded.loc["rare"].stack().str.fullmatch(r"<5|0|about \d+0 \(\d+%\)").all()
     assert rounded.loc["stage"].equals(table(by="treated").loc["stage"].iloc[:, :3])
     withheld = table(by="rare", exact=False)
     assert list(withheld) == ["All patients", "rare: no"]

@@ -129,7 +129,8 @@ def keep(result: Kept, source: Study | Model) -> Kept:
 def _opened(source: Source) -> Study | Model:
     if isinstance(source, updating.Recalibrated):
         return source.model
-    return source if isinstance(source, Study | Model) else load(source)
+    opened = load(source) if isinstance(source, str | Path) else source
+    return opened if isinstance(opened, Study) else model_in_use(opened, None)
 
 
 def _matched(

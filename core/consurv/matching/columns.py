@@ -20,7 +20,7 @@ from consurv.errors import InputError
 from consurv.matching.bands import in_bands, is_band
 from consurv.matching.mapping import Mapping
 from consurv.matching.questions import UnseenValues
-from consurv.questions import Question
+from consurv.questions import Answer, Question
 from consurv.words import listed, number_in_words, quoted
 
 FEWEST_ASKED = 5  # patients with an unseen level; fewer are flagged on their rows
@@ -99,6 +99,7 @@ def required_columns(table: Table, reading: Reading, mapping: Mapping) -> dict[s
             "which the model needs. Add a blank column for one that was not recorded. Does one go "
             "by another name in the file?",
             "map",
+            [Answer(f"{next(name for name in sources if not sources[name])}=COLUMN")],
         )
     return {name: source for name, source in sources.items() if source}
 

@@ -33,7 +33,7 @@ Row = tuple[str, dict[str, Estimate]]
 class CentresAccount:
     title: str
     when: str  # the horizon in words
-    finding: str
+    finding: str  # a sentence a line
     notices: tuple[Notice, ...]
     table: pd.DataFrame
     unscored: str  # which centres or measures have no figure, and why; it may be empty
@@ -67,7 +67,7 @@ def describe_centres(result: LeftOut, *, private: bool = False) -> CentresAccoun
     return CentresAccount(
         title=f"{title} {column}, at {when}",
         when=when,
-        finding=_finding(result, scored, names),
+        finding=_finding(result, scored, when),
         notices=result.notices,
         table=pd.DataFrame(rows, columns=[first, "Patients", f"Events by {when}", *names]),
         unscored=_unscored(result, private),
@@ -120,32 +120,31 @@ def centres_options(result: LeftOut) -> list[str]:
     return ["--leave-out", result.column, "--at", repr(result.horizon), "--method", result.method]
 
 
-def _finding(result: LeftOut, scored: list[Centre], names: list[str]) -> str:
-    estimates = {key: one.mean for key, one in result.pooled.items()}
-    where = f"Pooled over {counted(len(scored), 'centre')}, each predicted from the others"
-    if len(scored) == 1:
-        estimates, where = scored[0].measures, f"In {quoted(scored[0].name)}, the one centre scored"
+def _finding(result: LeftOut, scored: list[Centre], when: str) -> str:
+    estimates, first = {key: one.mean for key, one in result.pooled.items()}, scored[0]
+    sentences = [
+        f"Pooled over {counted(len(scored), 'centre')}, each predicted by {result.method} fitted "
+        "to the others:"
+    ]
     if result.earlier:
-        where = (
-            f"Trained on {result.earlier:,} earlier patients and tested on the latest "
-            f"{scored[0].patients:,} ({scored[0].name})"
-        )
-    named = dict(zip(SCALES, names, strict=True))
-    figures = listed(
-        f"{named[key]} {estimates[key].text(2)}"
-        for key in SCALES
-        if estimates[key].value is not None
-    )
-    sentences = [f"{where}, {result.method} has {figures or 'too few events for any measure'}."]
+        estimates = first.measures
+        sentences = [
+            f"{result.method} was fitted to {result.earlier:,} earlier patients. In the latest "
+            f"{first.patients:,} ({first.name}):"
+        ]
+    elif len(scored) == 1:
+        estimates, sentences = first.measures, [f"In {quoted(first.name)}, the one centre scored:"]
+    for key in SCALES:
+        sentence = f"{MEASURES[key].by(when).label} cannot be estimated"
+        if estimates[key].value is not None:
+            sentence = f"{MEASURES[key].by(when).label} is {estimates[key].text(2)}"
+        if (new := result.pooled[key].new_centre).low is not None:
+            sentence += f"; at a new centre, expect {_span(new)}"
+        sentences.append(f"{sentence}.")
     ratio = estimates["observed_expected"]
     if ratio.low is not None and ratio.high is not None and not ratio.low <= 1 <= ratio.high:
-        sentences.append(f"Its risks are too {'low' if ratio.low > 1 else 'high'} on average.")
-    ranges = {key: one.new_centre for key, one in result.pooled.items()}
-    if spans := [
-        f"{named[k]} from {_span(one)}" for k, one in ranges.items() if one.low is not None
-    ]:
-        sentences.append(f"At a new centre, expect {listed(spans)}.")
-    return " ".join(sentences)
+        sentences.append(f"The risks are too {'low' if ratio.low > 1 else 'high'} on average.")
+    return "\n".join(sentences)
 
 
 def _unscored(result: LeftOut, private: bool) -> str:

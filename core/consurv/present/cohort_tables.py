@@ -78,12 +78,15 @@ def profile_table(
         """From each cohort's counts, which sum to its size, to a row for each count."""
         small = any(0 < count < SMALLEST_CELL for own in counts for count in own)
         if private and parts and (small or withheld):  # the other groups would give it back
-            found = [[_rounded(count) for count in own] for own in counts]
+            totals = [_tens(size) if withheld else size for size in sizes]
+            found = [[_rounded(n, of) for n in own] for own, of in zip(counts, totals, strict=True)]
         else:
             found = [shares(own, sum(own), private) for own in counts]
         return [list(row) for row in zip(*found, strict=True)]
 
-    def median(value: float | None) -> str:
+    def median(value: float | None, patients: int) -> str:
+        if private and patients < FEWEST_FOR_QUARTILES:
+            return "too few values"
         return median_in_words(float(f"{value:.3g}") if private and value else value, unit)
 
     competing = any(one.competing_events for one in cohorts)
@@ -94,9 +97,9 @@ def profile_table(
         "Events": events[0],
         **({"Competing events": events[1]} if competing else {}),
         "Median event-free time" if competing else "Median survival": [
-            median(one.median_survival) for one in cohorts
+            median(one.median_survival, one.patients) for one in cohorts
         ],
-        "Median follow-up": [median(one.median_follow_up) for one in cohorts],
+        "Median follow-up": [median(one.median_follow_up, one.patients) for one in cohorts],
     }
     rows = [[label, "", *texts, ""] for label, texts in heading.items()]
     for name in cohorts[0].columns:
@@ -112,11 +115,18 @@ def profile_table(
 
 
 def about(count: int) -> str:
-    return f"about {max(round(count, -1), 10):,}"
+    return f"about {_tens(count):,}"
 
 
-def _rounded(count: int) -> str:
-    return "0" if not count else SMALL if count < SMALLEST_CELL else about(count)
+def _tens(count: int) -> int:
+    return max(round(count, -1), 10)
+
+
+def _rounded(count: int, total: int) -> str:
+    """The share is that of the rounded count, or it would give the exact one back."""
+    if count < SMALLEST_CELL:
+        return SMALL if count else "0"
+    return f"{about(count)} ({min(_tens(count) / total, 1):.0%})"
 
 
 def _level_counts(
@@ -141,7 +151,8 @@ def _quartiles(column: Distribution, private: bool) -> str:
     if not column.quartiles or (private and column.known < FEWEST_FOR_QUARTILES):
         return "too few values"
     # A quartile is one patient's value, so it must not keep the digits that make it theirs.
-    values = (float(f"{q:.3g}") if private and q % 1 else q for q in column.quartiles)
+    years = 1900 <= column.quartiles[0] <= column.quartiles[-1] <= 2100
+    values = (float(f"{q:.{4 if years else 3}g}") if private else q for q in column.quartiles)
     low, median, high = map(number_in_words, values)
     return f"{median} ({low} to {high})"
 
@@ -152,7 +163,7 @@ def shares(counts: Sequence[int], total: int, private: bool) -> list[str]:
     small = [index for index, count in enumerate(counts) if 0 < count < SMALLEST_CELL]
     if private and small:
         largest = max(counts)
-        cells[counts.index(largest)] = about(largest)
+        cells[counts.index(largest)] = _rounded(largest, total)
         for index in small:
             cells[index] = SMALL
     return cells

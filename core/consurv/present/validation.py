@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from consurv.cohort.filters import in_words
+from consurv.cohort.records import Choices
 from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.scores import HorizonScores
 from consurv.matching.mapping import mapping_options
@@ -85,10 +86,17 @@ def validation_title(result: Validation | Update) -> str:
     facts = [
         reading.file_name,
         in_words(reading.choices.where),
-        reading.endpoint.event_name != result.event_name and reading.endpoint.event_name,
+        reading.endpoint.event_name != result.event_name and _event_rule(reading.choices),
         f"at {duration(result.horizon, result.unit)}",
     ]
     return ", ".join(fact for fact in facts if fact)
+
+
+def _event_rule(choices: Choices) -> str:
+    """It tells two endpoints of one file apart."""
+    if not choices.event:
+        return choices.event_date or choices.event_time or ""
+    return f"{choices.event} = {listed(choices.event_values, 'or')}"
 
 
 def internal_and_external(validation: Validation, *names: str) -> dict[str, HorizonScores]:
@@ -116,8 +124,8 @@ def validation_text(validation: Validation) -> str:
 def scored_findings(scored: ScoredColumn) -> list[str]:
     when = duration(scored.scores.horizon, scored.endpoint.unit)
     return [
-        on_average(scores, when, scored.endpoint.event_name, name)
-        for name, scores in scored.models.items()
+        on_average(scores, when, scored.endpoint.event_name, name if ours else quoted(name))
+        for ours, (name, scores) in enumerate(scored.models.items())
     ]
 
 

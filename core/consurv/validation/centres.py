@@ -96,9 +96,12 @@ def leave_out(
     if years is None:
         centres = as_text(values)
         tested = {str(name): (centres == name).to_numpy() for name in centres.cat.categories}
-        usable, blanks = np.ones(len(cohort), bool), "They are trained on, and never scored."
+        usable, blanks = (
+            np.ones(len(cohort), bool),
+            "Such patients are trained on, and never scored.",
+        )
     else:
-        tested, usable, blanks = _latest_third(column, years), ~blank, "They are left out."
+        tested, usable, blanks = _latest_third(column, years), ~blank, "Such patients are left out."
         (latest,) = tested.values()
         at = _reached(cohort, usable & ~latest, latest, at, asked=horizon is not None)
         if horizon is None and at != study.horizon:

@@ -55,17 +55,22 @@ class Update(Summarised):
     unit: str | None
     horizon: float
     notices: tuple[Notice, ...]
+    site: str  # a sentence: where and on how many patients
     changes: tuple[Change, ...]
     recalibration: Recalibration | None  # None where no change is best
     before: HorizonScores
     after: HorizonScores  # cross-validated
 
     def applied_to(self, model: Model) -> Model:
-        return replace(model, recalibration=self.recalibration, horizon=self.horizon)
+        origin = model.origin
+        if origin and not self.recalibration:  # unchanged, it still says where it was tried
+            tried = Notice("recalibrated", self.site, serious=False)
+            origin = replace(origin, notices=(*origin.notices, tried))
+        return replace(model, recalibration=self.recalibration, origin=origin, horizon=self.horizon)
 
     def summary(self) -> dict[str, str]:
         facts = {
-            "Result": self.recalibration.site if self.recalibration else "No change is best.",
+            "Result": self.site,
             "Horizon": duration(self.horizon, self.unit),
         }
         for key in CALIBRATION:
@@ -112,8 +117,9 @@ def recalibrate(
 
     predicted = Predictions(outcome, curves, group=cohort.group)
     before = after = score(predicted, horizon)
-    recalibration = None
-    if any(change.terms for change in changes):
+    changed, recalibration = any(change.terms for change in changes), None
+    site = _site(cohort, site, duration(until, unit) if changed else None)
+    if changed:
         risk, logs = np.empty(len(cohort)), log_rates(base)
         for k in range(FOLDS):
             held_out = _adjustment(times, logs[fold != k], [by_fold[k] for _, by_fold in fits])
@@ -121,7 +127,7 @@ def recalibrate(
         after = score(replace(predicted, curves=Curves.of_risk(risk, horizon), fold=fold), horizon)
         recalibration = replace(
             _adjustment(times, logs, [(change.shift, change.slope) for change in changes]),
-            site=_site(cohort, site, until, unit),
+            site=site,
             sha256=cohort.reading.sha256,
             scores=replace(after, calibration=None, decision=None, risk_edges=(), risk_counts=()),
         )
@@ -140,6 +146,7 @@ def recalibrate(
         unit,
         float(horizon),
         notices,
+        site,
         changes,
         recalibration,
         before,
@@ -185,13 +192,16 @@ def _adjustment(
     )
 
 
-def _site(cohort: Cohort, site: str | None, until: float, unit: str | None) -> str:
-    name = site or cohort.reading.file_name
-    named = "" if name == FRAME_NAME else f"{quoted(name)}, "
+def _site(cohort: Cohort, site: str | None, until: str | None) -> str:
+    """`until` is how far the adjusted model reaches; None if it was not adjusted."""
+    name, day = site or cohort.reading.file_name, external.now()[:10]
+    where = f"a cohort of {len(cohort):,} patients with {cohort.outcome.events:,} events"
+    where = where if name == FRAME_NAME else f"{quoted(name)}, {where}"
+    if until is None:
+        return f"The model was tried on {day} on {where}, where no change was best."
     return (
-        f"The model was recalibrated on {external.now()[:10]} to {named}a cohort of "
-        f"{len(cohort):,} patients with {cohort.outcome.events:,} events. It is meant for patients "
-        f"like those, up to {duration(until, unit)}."
+        f"The model was recalibrated on {day} to {where}. It is meant for patients like those, "
+        f"up to {until}."
     )
 
 

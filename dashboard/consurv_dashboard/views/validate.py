@@ -46,10 +46,7 @@ def chosen_source() -> tuple[Study | Model | None, str]:
         show_error(refusal)
     if opened := memory.recall(MODEL_FILE):
         name, key, model = opened
-        facts = " · ".join(
-            f"{label}: {text}" for label, text in model.summary().items() if label != "Predictors"
-        )
-        caption = f"Model file **{markdown(name)}** · {markdown(facts)}"
+        caption = f"Model file **{markdown(name)}** · {markdown(model.summary()['Predicts'])}"
         show_file(caption, MODEL_FILE, lambda: memory.forget(MODEL_FILE))
         return model, key
     if (entry := session.current()) and entry.finished:
@@ -136,29 +133,32 @@ def show_external(source: Study | Model, key: str) -> None:
     show_validation(source, chosen, latest if latest and latest.validation is chosen else None)
 
 
-st.title("Validate")
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    mode = st.segmented_control(
-        "What to check",
-        MODES,
-        required=True,
-        label_visibility="collapsed",
-        **kept("validate.mode", SECOND, per_study=False),
-    )
-    # A new key closes the box once a file is in.
-    turn = st.session_state.get(f"{MODEL_FILE}.turn", 0)
-    with st.popover("Open a model file", icon=":material/folder_open:", key=f"model-box-{turn}"):
-        upload_box("A ConSurv model file, to use in place of a study", MODEL_FILE, take_model)
+def ask_model_file() -> None:
+    upload_box("A ConSurv model file, to use in place of a study", MODEL_FILE, take_model)
+
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Validate")
+mode = st.segmented_control(
+    "What to check",
+    MODES,
+    required=True,
+    label_visibility="collapsed",
+    **kept("validate.mode", SECOND, per_study=False),
+)
 source, key = chosen_source()
+if source or mode == OTHER:
+    turn = st.session_state.get(f"{MODEL_FILE}.turn", 0)  # a new key closes it once a file is in
+    with heading.popover("Open a model file", icon=":material/folder_open:", key=f"model-{turn}"):
+        ask_model_file()
 if mode == OTHER:
     show_other_model(source, key)
-elif mode == SECOND and source:
-    show_external(source, key)
-elif isinstance(source, Model):
+elif mode == CENTRES and isinstance(source, Model):
     st.info("Leaving out centres refits the model, so it needs a study and not a model file.")
+elif mode == CENTRES:
+    show_centres(source if isinstance(source, Study) else session.require_study())
+elif source:
+    show_external(source, key)
 else:
-    if mode == SECOND:
-        st.markdown(
-            "Have a published model? Choose **Open a model file** above. It needs no study."
-        )
-    show_centres(source or session.require_study())
+    ask_model_file()
+    session.require_study()

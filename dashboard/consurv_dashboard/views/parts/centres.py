@@ -59,7 +59,7 @@ def _show(study: Study, result: LeftOut) -> None:
     account, name = describe_centres(result), f"centres {result_id(result)[:6]}"
     with st.container(border=True):
         st.markdown(f"**{markdown(account.title)}**")
-        st.markdown(markdown(account.finding))
+        st.markdown("  \n".join(map(markdown, account.finding.splitlines())))
     show_notices(account.notices)
     show_figure(centres_figure(account), name)
     st.caption(markdown(f"{account.how} {account.unscored}"))

@@ -167,8 +167,8 @@ def _ask_values(
             )
     if len(values) > room:
         st.caption(
-            markdown(f"The first {room} of {len(values):,} values of {name}. ")
-            + "Recode the rest in the file, or use a command with `--map-level`."
+            markdown(f"The first {room} of {len(values):,} values of {name}.")
+            + " Recode the rest in the file, or use a command with `--map-level`."
         )
     return {value: said[value] for value in values[:room] if value in said}
 
@@ -179,9 +179,9 @@ def _ask_bands(
     name, levels = predictor.name, predictor.levels[:MOST_ASKED]
     bands = answers.bands.setdefault(name, bands_for(levels, pd.Index(values)))
     st.markdown(
-        markdown(f"The file has numbers for {name}, from {values[0]} to {values[-1]}. ")
-        + "Give each level its band, such as `<=20`, `21 to 50` or `>50`. Where two overlap, the "
-        "lower counts."
+        markdown(f"The file has numbers for {name}, from {values[0]} to {values[-1]}.")
+        + " Give each level its band, such as `<=20`, `21 to 50` or `>50`. Where two overlap, the "
+        "one that ends first counts."
     )
     cells = st.columns(4)
     for index, level in enumerate(levels):

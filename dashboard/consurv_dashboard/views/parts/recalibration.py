@@ -62,14 +62,12 @@ def _show(source: Study | Model, update: Update, validation: Validation) -> None
     account = describe_recalibration(update)
     st.markdown(markdown(account.finding))
     show_notices(notice for notice in account.notices if notice not in validation.notices)
-    if update.recalibration:
-        model = update.applied_to(model_in_use(source, None))
-        name = f"model for {Path(update.reading.file_name).stem}"
-        with st.container(horizontal=True):
-            download(
-                "Save the new model", lambda: model_bytes(model), name, ".consurv", type="primary"
-            )
-        show_notices(model.export_notices)
+    model = update.applied_to(model_in_use(source, None))
+    name = f"model for {Path(update.reading.file_name).stem}"
+    label = "Save the new model" if update.recalibration else "Save the model with this finding"
+    with st.container(horizontal=True):
+        download(label, lambda: model_bytes(model), name, ".consurv", type="primary")
+    show_notices(model.export_notices)
     left, right = plot_columns("recalibration")
     with left:
         if any(scores.calibration for scores in account.scores.values()):

@@ -10,7 +10,7 @@ from consurv.evaluation.aggregates import BinnedMap
 from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.splits import split_column
 from consurv.methods import MAIN
-from consurv.plots.aggregates import GRID_CURVES_HELP, binned_map_figure, grid_curves_figure
+from consurv.plots.aggregates import binned_map_figure, grid_curves_figure, grid_curves_help
 from consurv.plots.maps import MOST_POINTS, Marks, map_figure
 from consurv.present.cohort_tables import GAP_HELP
 from consurv.present.escaping import markdown
@@ -97,9 +97,12 @@ def _show_differences(validation: Validation, account: ValidationAccount) -> Non
 def _show_subgroups(validation: Validation, patients: Validated | None, when: str) -> None:
     if patients is None:
         if validation.risk_groups:
-            figure = grid_curves_figure(validation.risk_groups, validation.unit)
+            competing = validation.profile.competing_events > 0
+            figure = grid_curves_figure(
+                validation.risk_groups, validation.unit, competing, exact=True
+            )
             show_figure(figure, "external risk groups")
-            st.caption(GRID_CURVES_HELP)
+            st.caption(grid_curves_help(competing))
         st.info(NOT_KEPT.format("split it by any predictor"))
         return
     cohort, reading = patients.cohort, patients.cohort.reading
