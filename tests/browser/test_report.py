@@ -1,6 +1,7 @@
+import docx
 from playwright.sync_api import expect
 
-from tests.browser.driving import go_to
+from tests.browser.driving import go_to, settle
 
 
 def test_the_report_downloads_and_draws_with_no_request(study_page, visit, tmp_path):
@@ -30,3 +31,23 @@ def test_the_report_downloads_and_draws_with_no_request(study_page, visit, tmp_p
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 672, "height": 1000})  # A4 inside its margins
     assert page.evaluate("document.documentElement.scrollWidth") <= 672
+
+
+def test_ten_reports_in_one_tab_follow_the_choices_which_outlast_a_refresh(study_page):
+    def saved(label):
+        with study_page.expect_download() as download:
+            study_page.get_by_role("button", name=label).click()
+        return download.value.path()
+
+    go_to(study_page, "Report")
+    for turn in range(10):
+        if turn % 3 == 2:
+            study_page.get_by_text("Exact counts").click()
+            settle(study_page)
+        is_exact = (turn + 1) // 3 % 2 == 1
+        assert ("Counts are exact" in saved("Download the report").read_text("utf-8")) == is_exact
+    study_page.reload()
+    settle(study_page)
+    expect(study_page.get_by_role("checkbox", name="Exact counts")).to_be_checked()
+    tables = docx.Document(str(saved("Download the tables for Word")))
+    assert "Counts are exact" in tables.paragraphs[2].text and len(tables.tables) >= 8

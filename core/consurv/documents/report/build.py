@@ -65,7 +65,7 @@ def report_html(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters["thousands"] = "{:,}".format
-    environment.filters["unbroken"] = unbroken
+    environment.filters["unbroken"] = lambda cell: unbroken(cell).replace("< ", "<\u00a0")
     environment.filters["kind"] = lambda block: type(block).__name__
     template = environment.get_template("report.html")
     return template.render(report=report, plotly=get_plotlyjs(), plot_config=theme.plot_config())

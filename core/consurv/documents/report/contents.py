@@ -12,6 +12,8 @@ from consurv.errors import InputError
 from consurv.evaluation.aggregates import is_publishable
 from consurv.evaluation.scores import HorizonScores
 from consurv.evaluation.splits import Split, split_column
+from consurv.explain.importance import Importance, held_out_importance
+from consurv.explain.reference import Reference, reference_of
 from consurv.inference.added_value import AddedValue
 from consurv.inference.added_value_store import load_added_values
 from consurv.inference.sample_size import SampleSize, sample_size
@@ -69,6 +71,14 @@ class Contents:
     @cached_property
     def size(self) -> SampleSize:
         return sample_size(self.study.cohort, self.study.horizon, self.r_squared)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return reference_of(self.study)
+
+    @cached_property
+    def importance(self) -> list[Importance]:
+        return held_out_importance(self.study, self.reference)
 
     @cached_property
     def groups(self) -> list[Groups]:

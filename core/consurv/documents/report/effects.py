@@ -10,8 +10,7 @@ from consurv.cohort.records import Cohort
 from consurv.documents.report.blocks import Blocks, Figure, Heading, Table, sentences, unless_said
 from consurv.documents.report.contents import Contents
 from consurv.evaluation.aggregates import SMALLEST_CELL
-from consurv.explain.importance import effect_curve, held_out_importance
-from consurv.explain.reference import reference_of
+from consurv.explain.importance import effect_curve
 from consurv.inference.added_value import AddedValue
 from consurv.inference.hazard_ratios import HazardRatio, HazardRatios, hazard_ratios
 from consurv.plots.added_value import added_value_figure
@@ -24,57 +23,69 @@ from consurv.present.importance import importance_help
 from consurv.present.scores import DECISION_HELP
 from consurv.words import listed
 
-MOST_DRAWN = 26  # rows of a figure that fits a printed page
+MOST_DRAWN = 22  # rows of a figure that fits a printed page
+
+
+def what_matters(contents: Contents) -> str:
+    if clear := [one.name for one in contents.importance if (one.fall.low or 0) > 0]:
+        return f"ConSurv's ranking rests most on {listed(clear[:5])}."
+    return "No single predictor clearly matters to ConSurv's ranking."
 
 
 def ratios_and_importance(contents: Contents) -> Blocks:
     study, cohort = contents.study, contents.study.cohort
     ratios = hazard_ratios(cohort, contents.adjustment)
-    shown = ratios if contents.exact else _without_rare_levels(ratios, cohort)
-    reference = reference_of(study)
-    importance = held_out_importance(study, reference)
+    drawn = contents.importance[:MOST_DRAWN]
+    yield what_matters(contents)
+    caption = sentences(
+        importance_help(contents.importance, len(contents.reference.rows), cohort.predictors),
+        "A blank counts as a value, so a predictor can matter by who lacks it."
+        * bool(cohort.predictors[[one.name for one in drawn]].isna().any(axis=None)),
+    )
+    yield Figure(importance_figure(drawn), caption, 90 + 19 * max(len(drawn), 6))
 
-    clear = [one.name for one in importance if (one.fall.low or 0) > 0]
-    yield (
-        f"ConSurv's ranking rests most on {listed(clear[:5])}, in that order."
-        if clear
-        else "No single predictor clearly matters to ConSurv's ranking."
-    )
-    yield Figure(
-        importance_figure(importance[:MOST_DRAWN]),
-        importance_help(importance, len(reference.rows), cohort.predictors),
-        100 + 22 * max(len(importance[:MOST_DRAWN]), 6),
-    )
     yield Heading("Hazard ratios")
     yield from unless_said(ratios.notices, study.notices)
+    shown = ratios if contents.exact else _without_rare_levels(ratios, cohort)
     if not shown.adjusted:
         yield f"No level has {SMALLEST_CELL} patients, so no ratio is shown."
         return
     table = present.ratio_table(shown)
     if not contents.exact:
         table["Blank"] = table["Blank"].replace(list(map(str, range(1, SMALLEST_CELL))), SMALL)
+    table.loc[table["Predictor"].duplicated(), ["Predictor", "Blank"]] = ""
     hidden = f"Levels with fewer than {SMALLEST_CELL} patients are in the models but not shown."
     notes = (*present.method_notes(cohort, shown), hidden * (shown != ratios))
     yield Table(table, "Unadjusted and adjusted hazard ratios.", notes)
+    yield _forest(contents, shown)
 
-    adjusted = {one.predictor for one in shown.adjusted}
-    rows = [one for one in shown.unadjusted if one.predictor in adjusted][:MOST_DRAWN]
-    names = [name for name in dict.fromkeys(r.predictor for r in rows) if name in cohort.predictors]
-    effects = {name: effect_curve(study, reference, name) for name in names}
-    forest = forest_figure(replace(shown, unadjusted=tuple(rows)), importance, effects)
-    # The small curves' hover text would quote patients' own values.
-    forest.update_traces(selector={"xaxis": "x2"}, text=None, hoverinfo="skip")
-    some = f" The first {len(rows)} are drawn." * (len(rows) < len(shown.adjusted))
-    caption = (
-        f"The ratios of the adjusted model's predictors.{some} {present.HOW_TO_READ} Beside each "
-        "is ConSurv's own view: a curve that bends is an effect that one ratio hides."
-    )
-    yield Figure(forest, caption, 140 + 26 * len(rows))
     yield Heading("Proportional hazards")
     yield present.proportional_text(ratios)
     if ratios.drifts:
         caption = "Whether each adjusted ratio stays the same over time."
         yield Table(present.proportional_table(ratios), caption)
+
+
+def _forest(contents: Contents, ratios: HazardRatios) -> Figure:
+    """The adjusted model's ratios; of a long list, those of the predictors that matter most."""
+    study, place = contents.study, {one.name: i for i, one in enumerate(contents.importance)}
+    adjusted = {one.predictor for one in ratios.adjusted}
+    rows = [one for one in ratios.unadjusted if one.predictor in adjusted]
+    some = f" Of {len(rows)}, {MOST_DRAWN} are drawn, in order of importance to ConSurv."
+    if is_cut := len(rows) > MOST_DRAWN:
+        rows = sorted(rows, key=lambda one: place.get(one.predictor, len(place)))[:MOST_DRAWN]
+    names = {one.predictor for one in rows} & set(study.cohort.predictors)
+    effects = {name: effect_curve(study, contents.reference, name) for name in names}
+    forest = forest_figure(replace(ratios, unadjusted=tuple(rows)), contents.importance, effects)
+    # The small curves' hover text would quote patients' own values.
+    forest.update_traces(selector={"xaxis": "x2"}, text=None, hoverinfo="skip")
+    labels = [label.replace("</b>  ", "</b><br>") for label in forest.layout.yaxis.ticktext]
+    forest.update_layout(yaxis={"ticktext": labels, "tickfont": {"size": 10}}, margin_r=35)
+    caption = (
+        f"The adjusted model's hazard ratios.{some * is_cut} {present.HOW_TO_READ} Beside each is "
+        "ConSurv's own view: a curve that bends is an effect that one ratio hides."
+    )
+    return Figure(forest, caption, 140 + 29 * len(rows))
 
 
 def _without_rare_levels(ratios: HazardRatios, cohort: Cohort) -> HazardRatios:

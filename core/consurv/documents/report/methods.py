@@ -129,6 +129,9 @@ def methods(contents: Contents) -> Blocks:
         f"{listed(others)} also ran on those folds." * bool(others),
         f"{listed(study.failures)} failed to give a result." * bool(study.failures),
     )
+    guide = (
+        "van Geloven et al. (BMJ 2022)" if competing else "McLernon et al. (Ann Intern Med 2023)"
+    )
     intervals = "bootstrap" if study.trained_in_format == 1 else "infinitesimal-jackknife"
     yield sentences(
         "Methods were compared by the C-index over the whole follow-up, the integrated Brier score "
@@ -137,8 +140,7 @@ def methods(contents: Contents) -> Blocks:
         f"model, whose 95% interval was widened {WIDENING:g} times ({WIDENING_NEAR_CHANCE:g} for a "
         f"C near chance) to allow for the variation of training. At {when} we assessed "
         "discrimination, calibration, overall error and net benefit following "
-        f"{'van Geloven et al. (BMJ 2022)' if competing else 'McLernon et al. (Ann Intern Med 2023)'}"
-        ", with inverse-probability-of-censoring weights where a measure needs them.",
+        f"{guide}, with inverse-probability-of-censoring weights where a measure needs them.",
         "Observed risks are Aalen-Johansen estimates, and the calibration slope and curve use "
         "Fine and Gray's weights." * competing,
         "Concordance counts pairs within a fold, and the calibration slope is stratified by fold.",
@@ -201,7 +203,7 @@ def _report_options(contents: Contents) -> list[str]:
         *_each("--table-one-by", filter(None, [contents.table_one_by])),
         *_each("--with", adjustment.predictors),
         *_each("--reference", (f"{name}={level}" for name, level in adjustment.reference.items())),
-        *_each("--per", (f"{name}={step:g}" for name, step in adjustment.per.items())),
+        *_each("--per", (f"{name}={step}" for name, step in adjustment.per.items())),
         *_each("--r-squared", map(str, filter(None, [contents.r_squared]))),
         *["--exact-counts"] * contents.exact,
     ]

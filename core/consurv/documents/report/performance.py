@@ -1,6 +1,7 @@
 """How well the model does: in all, on the map and in subgroups."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -24,8 +25,6 @@ from consurv.present.cohort_tables import SMALL, about
 from consurv.present.group_tests import group_account
 from consurv.present.maps import concordance_finding, concordance_help
 from consurv.present.methods import method_table, table_note
-
-_COUNTS = ("Patients", "Events", "Competing events", "Events by the horizon")
 
 
 def performance(contents: Contents) -> Blocks:
@@ -66,7 +65,7 @@ def horizon_plots(
         caption = f"Calibration curve at {when}, {whose}. {score_tables.CALIBRATION_HELP}"
         yield Figure(calibration_figure(models, when), caption, 400)
     else:
-        yield "There are too few events, or too little spread in the risks, for a calibration curve."
+        yield "The events are too few, or the risks too alike, for a calibration curve."
     if decision and first.decision and len(first.decision.thresholds) > 1:
         caption = (
             f"Decision curve at {when}, {whose}. {score_tables.DECISION_HELP} Lines join "
@@ -74,7 +73,7 @@ def horizon_plots(
         )
         yield Figure(decision_figure(models, when), caption, 340)
     elif decision:
-        yield "There are too few patients, or too little spread in the risks, for a decision curve."
+        yield "The patients are too few, or the risks too alike, for a decision curve."
 
 
 def patient_map(contents: Contents) -> Blocks:
@@ -129,7 +128,16 @@ def subgroups(contents: Contents) -> Blocks:
                 f"events: {groups.withheld}. The test includes them."
             )
         shown = [curve for curve in curves(groups.split) if curve.label in groups.scores]
-        yield from curves_figure(contents, shown, f"Patients by {groups.name}.", unit)
+        caption = f"Patients by {groups.name}."
+        rest = len(study.cohort) - sum(one.patients for one in groups.scores.values())
+        if 0 < rest < SMALLEST_CELL and not contents.exact:
+            shown = [replace(one, at_risk=tuple(map(_to_tens, one.at_risk))) for one in shown]
+            caption += " Numbers at risk are rounded to tens."
+        yield from curves_figure(contents, shown, caption, unit)
+
+
+def _to_tens(count: int) -> int:
+    return count if count < SMALLEST_CELL else max(round(count, -1), 10)
 
 
 def _group_tables(contents: Contents, groups: Groups) -> Blocks:
@@ -140,23 +148,28 @@ def _group_tables(contents: Contents, groups: Groups) -> Blocks:
     happened = happened[happened["Group"].isin(groups.scores)]
     yield sentences(*account.finding())
     caption = f"What happened in each group of {groups.name}."
-    yield Table(_counted(happened, contents, groups), caption, (account.legend(),))
+    yield Table(_counted(happened, contents), caption, (account.legend(),))
     if groups.misjudged:
         yield Notice("misjudged group", score_tables.misjudged_text(groups.misjudged, MAIN))
-    scored = _counted(score_tables.group_table(groups.scores), contents, groups)
+    scored = _counted(score_tables.group_table(groups.scores), contents)
     scored.columns = scored.columns.str.replace("the horizon", contents.when)
     yield Table(
         scored, f"ConSurv at {contents.when} by {groups.name}, held out, with 95% intervals."
     )
 
 
-def _counted(table: pd.DataFrame, contents: Contents, groups: Groups) -> pd.DataFrame:
-    """Beside a small or withheld count the others are rounded, or subtraction would give it back."""
-    if contents.exact:
-        return table
+def _counted(table: pd.DataFrame, contents: Contents) -> pd.DataFrame:
+    """Beside a small count, shown or withheld, the others are rounded."""
+    outcome = contents.study.cohort.outcome
+    totals = {
+        "Patients": len(outcome),
+        "Events": outcome.events,
+        "Competing events": int(outcome.competing.sum()),
+        "Events by the horizon": contents.study.scores[MAIN].events,
+    }
     table = table.copy()
-    for name in table.columns.intersection(_COUNTS):
+    for name in () if contents.exact else table.columns.intersection(list(totals)):
         counts = [int(cell.replace(",", "")) for cell in table[name]]
-        if groups.withheld or any(0 < count < SMALLEST_CELL for count in counts):
+        if any(0 < count < SMALLEST_CELL for count in (*counts, totals[name] - sum(counts))):
             table[name] = [about(n) if n >= SMALLEST_CELL else SMALL if n else "0" for n in counts]
     return table

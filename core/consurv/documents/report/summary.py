@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from consurv.documents.report.blocks import Blocks, Bullets, sentences
 from consurv.documents.report.contents import Contents
+from consurv.documents.report.effects import what_matters
 from consurv.estimate import Estimate
 from consurv.evaluation.comparison import verdict_text
 from consurv.evaluation.measures import MEASURES
@@ -36,6 +37,7 @@ def summary(contents: Contents) -> Blocks:
     )
     yield from (Notice("concern", text) for text in _concerns(contents))
     yield verdict_text(study.comparison)
+    yield what_matters(contents)
     yield from map(answer_text, contents.of_kind(AddedValue))
     for centres in contents.of_kind(LeftOut):
         yield describe_centres(centres, private=private).finding

@@ -51,8 +51,8 @@ _ITEMS: tuple[_Item, ...] = (
         "9b",
         "Measuring the predictors",
         "",
-        "Define each, with how and when it was measured, and whether assessors were blind to the outcome "
-        "and the other predictors.",
+        "Define each, with how and when it was measured, and whether assessors were blind to "
+        "the outcome and the other predictors.",
     ),
     ("9c", "Predictor assessors", "", "If one takes judgement, say who judged."),
     ("10", "Sample size", "Sample size", "Justify the R², and the size of any second cohort."),

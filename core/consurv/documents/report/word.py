@@ -1,4 +1,4 @@
-"""The report's tables as a Word file, numbered as in the report and ruled as journals print them."""
+"""The report's tables as a Word file, numbered as there and ruled as journals print them."""
 
 import io
 import re
@@ -56,11 +56,7 @@ def _add_table(document: Document, frame: pd.DataFrame) -> None:
     lines = [list(map(_text, line)) for line in [frame.columns, *frame.itertuples(index=False)]]
     table = document.add_table(len(lines), frame.shape[1])
     table.autofit = False
-    # A heading may wrap where its figures should not.
-    lengths = [
-        min(max(len(head) / 2, *map(len, cells), 6), 60) + 3
-        for head, *cells in zip(*lines, strict=True)
-    ]
+    lengths = [_length(head, cells) for head, *cells in zip(*lines, strict=True)]
     widths = [Cm(length * min(0.2, _WIDTH / sum(lengths))) for length in lengths]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
@@ -77,6 +73,12 @@ def _add_table(document: Document, frame: pd.DataFrame) -> None:
                 rules = "".join(f"<w:{side} {_RULE}/>" for side in sides)
                 borders = parse_xml(f"<w:tcBorders {nsdecls('w')}>{rules}</w:tcBorders>")
                 cell._tc.get_or_add_tcPr().append(borders)
+
+
+def _length(head: str, cells: list[str]) -> float:
+    """The characters that a column needs. Its heading, in bold, may wrap between words."""
+    word = max(map(len, head.split()), default=0)
+    return min(max(1.4 * word, len(head) / 2, *map(len, cells)), 60) + 3
 
 
 def _text(cell: object) -> str:
