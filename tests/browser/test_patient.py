@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from consurv.study.store import load_study
+import consurv
 from tests.browser.driving import go_to, main_text, settle
 from tests.browser.exploring import choose, press
 from tests.simulate import clinical_cohort
 
 
-@pytest.fixture(scope="module")
-def study(study_folder):
-    return load_study(study_folder)
+@pytest.fixture
+def study(trained_study):
+    return trained_study
 
 
 @pytest.fixture
@@ -28,32 +28,32 @@ def answer(page):
     return page.locator(".st-key-answer")
 
 
+def field(page, role, name):
+    return page.get_by_role(role, name=re.compile(rf"(^|\. ){name}( \(|$)")).first
+
+
 def enter(page, role, name, text):
-    field = page.get_by_role(role, name=re.compile(rf"(^|\. ){name}( \(|$)")).first
+    box = field(page, role, name)
     if role == "combobox":
-        choose(field, re.compile(rf"^(Add: )?{text}$"), text)
+        choose(box, re.compile(rf"^(Add: )?{text}$"), text)
         return
-    field.fill(text)
-    field.press("Enter")
+    box.fill(text)
+    box.press("Enter")
     settle(page)
 
 
 def saved(page, button, path):
     with page.expect_download() as download:
-        page.get_by_test_id("stDownloadButton").get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button).filter(visible=True).first.click()
     download.value.save_as(path)
     return path
-
-
-def risk(study, frame, time, fold=-1):
-    return study.model().risk(frame, time, fold)[0]
 
 
 def alive(risk):
     return f"about {round(100 * (1 - risk))} are expected to be alive"
 
 
-def test_a_cohort_patient_is_explained_and_changed(page, study, tmp_path):
+def test_a_cohort_patient_is_explained_changed_and_printed(page, study, visit, tmp_path):
     enter(page, "combobox", "Patient", study.cohort.ids[17])
     own = study.held_out_risk()[17]
     expect(answer(page)).to_contain_text(f"{alive(own)} at 5 years")
@@ -65,42 +65,69 @@ def test_a_cohort_patient_is_explained_and_changed(page, study, tmp_path):
 
     enter(page, "spinbutton", "age", "33")
     younger = study.cohort.predictors[17:18].assign(age=33.0)
-    changed = risk(study, younger, study.horizon, study.fold[17])
-    expect(page.locator(".st-key-what-if")).to_contain_text(f"{changed:.0%} instead of {own:.0%}")
+    changed = f"{study.model().risk(younger, 60, study.fold[17])[0]:.0%} instead of {own:.0%}"
+    what_if = page.locator(".st-key-what-if")
+    expect(what_if).to_contain_text(changed)
     expect(page.locator(".legendtext", has_text="With the changes")).to_be_visible()
     assert "association, not the effect of a treatment" in main_text(page)
 
-    enter(page, "combobox", "Patient", study.cohort.ids[18])
-    expect(page.locator(".st-key-what-if")).to_contain_text("Change a value")
-
-
-def test_a_new_patient_starts_unknown_and_odd_values_are_flagged(page, study):
-    press(page, "New patient")
-    assert "Enter at least one value" in main_text(page)
-    enter(page, "spinbutton", "age", "130")
-    enter(page, "combobox", "stage", "I")
-    frame = pd.DataFrame({"age": [130.0], "stage": "I", "treated": None, "marker": np.nan})
-    expect(answer(page)).to_contain_text(alive(risk(study, frame, study.horizon)))
-    expect(answer(page)).to_contain_text("age is 130, outside the study's range")
-    expect(answer(page)).to_contain_text("Unknown: treated and marker")
-
-    enter(page, "combobox", "At", "2.5")
-    expect(answer(page)).to_contain_text(f"{alive(risk(study, frame, 30))} at 30 months")
-    enter(page, "combobox", "At", "40")
-    expect(page.get_by_text("past the longest follow-up")).to_be_visible()
-
-
-def test_the_summary_prints_on_one_page(page, study, visit, tmp_path):
     sheet = visit(None)
     sheet.goto(saved(page, "Printable summary", tmp_path / "summary.html").as_uri())
-    expect(sheet.locator("main")).to_contain_text(alive(study.held_out_risk()[0]))
-    expect(sheet.get_by_text("For research use only")).to_be_visible()
-    expect(sheet.locator("#reasons .bars .point")).to_have_count(4)
+    for words in (alive(own), changed, "For research use only"):
+        expect(sheet.locator("main")).to_contain_text(words)
+    expect(sheet.locator("#reasons .bar")).to_have_count(4)
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", sheet.pdf(format=paper))) == 1
 
+    press(page, "Undo the changes")
+    expect(what_if).to_contain_text("Change a value")
+    enter(page, "spinbutton", "age", "33")
+    enter(page, "combobox", "Patient", study.cohort.ids[18])
+    expect(what_if).to_contain_text("Change a value")
 
-def test_a_file_of_patients_gives_a_file_of_risks(page, study, tmp_path):
+    enter(page, "combobox", "Model", "CoxPH")
+    page.set_viewport_size({"width": 820, "height": 1180})
+    press(page, "Hazard")
+    page.reload()
+    expect(answer(page)).to_contain_text(alive(study.held_out_risk(method="CoxPH")[18]))
+    expect(page.get_by_text("Events per 100 at risk, per year")).to_be_visible()
+    settle(page)
+    widths = [plot.bounding_box()["width"] for plot in page.get_by_test_id("stPlotlyChart").all()]
+    assert len(widths) == 5 and all(400 < width < 820 for width in widths)
+
+
+def test_new_patients_are_flagged_printed_as_shown_and_cleared(page, study, tmp_path):
+    def said(age, time=60):
+        frame = pd.DataFrame({"age": [age], "stage": "I", "treated": None, "marker": np.nan})
+        return alive(study.model().risk(frame, time)[0])
+
+    press(page, "New patient")
+    assert "Enter at least one value" in main_text(page)
+    enter(page, "spinbutton", "age", "130")
+    expect(answer(page)).to_contain_text("stage is unknown, and its plausible values give a risk")
+    enter(page, "combobox", "stage", "I")
+    expect(answer(page)).to_contain_text(said(130))
+    expect(answer(page)).to_contain_text("age is 130, outside the study's range")
+    expect(answer(page)).to_contain_text("Unknown: treated and marker")
+
+    for age in range(45, 75, 3):
+        field(page, "spinbutton", "age").fill(str(age))  # and no Enter
+        assert said(age) in saved(page, "Printable summary", tmp_path / "sheet.html").read_text()
+        expect(answer(page)).to_contain_text(said(age))
+
+    expect(page.get_by_text("At (years)")).to_be_visible()
+    for typed, months in (("2.5", 30), ("18 months", 18)):
+        enter(page, "combobox", "At", typed)
+        expect(answer(page)).to_contain_text(f"{said(72, months)} at {months} months")
+    enter(page, "combobox", "At", "365")
+    expect(page.get_by_text("no risk at 365 years: past the longest follow-up")).to_be_visible()
+
+    press(page, "Clear for the next patient")
+    expect(field(page, "spinbutton", "age")).to_have_value("")
+    assert "Enter at least one value" in main_text(page)
+
+
+def test_a_file_of_patients_gives_risks_and_the_study_a_calculator(page, study, tmp_path):
     frame = pd.concat([clinical_cohort(3, seed=4), clinical_cohort(400)[5:6]])
     frame.to_csv(tmp_path / "new.csv", index=False)
     press(page, "File of patients")
@@ -109,13 +136,10 @@ def test_a_file_of_patients_gives_a_file_of_risks(page, study, tmp_path):
     settle(page)
     risks = pd.read_csv(saved(page, "Download as CSV", tmp_path / "risks.csv"))
     assert list(risks["in_study"]) == [0, 0, 0, 1]
-    expected = [risk(study, frame[:1], 60), study.held_out_risk()[5]]
+    expected = [study.model().risk(frame[:1], 60)[0], study.held_out_risk()[5]]
     np.testing.assert_allclose(risks["risk_60"][[0, 3]], expected, atol=1e-6)
 
-
-def test_on_a_tablet_the_curves_keep_their_width(page):
-    page.set_viewport_size({"width": 820, "height": 1180})
-    press(page, "Hazard")
-    expect(page.get_by_text("Events per 100 at risk, per year")).to_be_visible()
-    widths = [plot.bounding_box()["width"] for plot in page.get_by_test_id("stPlotlyChart").all()]
-    assert len(widths) == 5 and all(400 < width < 820 for width in widths)
+    press(page, "Calculator")
+    page.get_by_label("Title").fill("Our model")
+    calculator = saved(page, "Download the calculator", tmp_path / "calculator.html").read_text()
+    assert calculator == consurv.calculator(study, title="Our model")

@@ -37,6 +37,9 @@ class Formula:
         risk = np.asarray(self.formula(frame), float)[:, None]
         return Curves.of_survival(times, (1 - risk) ** (np.asarray(times, float) / HORIZON))
 
+    def incidence(self, frame, times, fold=-1):
+        return self.curves(frame, times).incidence
+
     def risk(self, frame, time, fold=-1):
         return self.curves(frame, [0, time]).risk(time)
 

@@ -56,7 +56,7 @@ def test_the_widest_three_are_named_and_the_rest_counted():
 def test_a_long_file_is_flagged_throughout_without_trying_what_cannot_matter():
     model = Additive([0.4, 0.001, 0.001, 0.001])
     assert set(model.flags([[None] * 4] * 3000)) == {phrase("x0", 30, 70)}
-    assert model.asked < 6 * 3000
+    assert model.asked < 5 * 3000
 
 
 def test_among_thousands_of_columns_the_one_that_matters_is_found():

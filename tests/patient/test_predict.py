@@ -90,6 +90,14 @@ def test_a_blank_that_matters_is_flagged_with_its_range_also_from_a_model_file(p
         assert "stage" not in "".join(flags[1:])
 
 
+def test_columns_and_levels_under_other_names_are_asked_about_and_mapped(predict, new):
+    other = new.rename(columns={"age": "years"}).replace({"treated": {"yes": "ja", "no": "nein"}})
+    options = ["--at", "60", "--map", "age=years"]
+    assert "--map-level" in predict(other, *options)
+    levels = ["--map-level", "treated", "ja", "yes", "--map-level", "treated", "nein", "no"]
+    pd.testing.assert_frame_equal(predict(other, *options, *levels), predict(new))
+
+
 def test_a_time_may_come_with_its_unit(predict, new):
     risks = predict(new, "--at", "2 years", "--at", "24")
     np.testing.assert_array_equal(risks["risk_2 years"], risks["risk_24"])

@@ -1,7 +1,12 @@
 import pytest
 
+from consurv.cohort.records import Endpoint
 from consurv.errors import InputError
 from consurv.present.times import Times
+
+
+def times_in(unit, horizon, end):
+    return Times(Endpoint("death", unit, ""), horizon, end)
 
 
 @pytest.mark.parametrize(
@@ -18,7 +23,7 @@ from consurv.present.times import Times
     ],
 )
 def test_a_number_is_in_the_unit_shown_and_any_other_can_be_said(typed, days):
-    times = Times("days", 1826, 4000)
+    times = times_in("days", 1826, 4000)
     assert times.label("At") == "At (years)"
     assert times.read(typed) == pytest.approx(days)
 
@@ -28,10 +33,10 @@ def test_a_number_is_in_the_unit_shown_and_any_other_can_be_said(typed, days):
 )
 def test_what_is_no_time_is_refused(typed):
     with pytest.raises(InputError):
-        Times("days", 1826, 4000).read(typed)
+        times_in("days", 1826, 4000).read(typed)
 
 
 def test_nothing_is_converted_where_the_unit_is_not_known():
-    assert Times("cycles", 5, 12).read("7 cycles") == Times(None, 5, 12).read("7") == 7
+    assert times_in("cycles", 5, 12).read("7 cycles") == times_in(None, 5, 12).read("7") == 7
     with pytest.raises(InputError, match="no stated unit"):
-        Times(None, 5, 12).read("18 months")
+        times_in(None, 5, 12).read("18 months")

@@ -11,15 +11,14 @@ from consurv.errors import InputError
 from consurv.explain.reference import reference_of
 from consurv.explain.shapley import check_explainable, explain
 from consurv.explain.unusual import ordinary_patients
-from consurv.matching.columns import match_patients
-from consurv.matching.overlap import NOT_FOUND, find_in_study
-from consurv.methods import MAIN
+from consurv.matching.mapping import Mapping
+from consurv.matching.patients import match_patients
 from consurv.notices import Notice
 from consurv.patient.flags import flag_patients, with_flag
 from consurv.patient.times import read_time, time_caveat
 from consurv.study.model import NEW, Model
 from consurv.study.progress import OnProgress
-from consurv.study.records import Study
+from consurv.study.records import Study, model_in_use
 
 IN_STUDY = "was in the study, so this is the held-out risk"
 
@@ -34,22 +33,13 @@ class RiskTable:
     notices: tuple[Notice, ...]
 
 
-def model_in_use(source: Study | Model, method: str | None) -> Model:
-    if isinstance(source, Study):
-        return source.model(method or MAIN)
-    if method not in (None, source.method):
-        raise InputError(
-            f"The model file holds {source.method} alone. For {method}, give the study's folder."
-        )
-    return source
-
-
 def predict_table(
     source: Study | Model,
     table: Table,
     at: Sequence[str],
     *,
     method: str | None = None,
+    mapping: Mapping | None = None,
     explained: bool = False,
     on_progress: OnProgress = lambda step: None,
 ) -> RiskTable:
@@ -66,19 +56,13 @@ def predict_table(
             "An explanation compares a patient with the patients of the cohort, and a model file "
             "holds none. Give the study's folder instead, or ask for the risks alone."
         )
-    patients = match_patients(table, model.reading)
-    frame, ordinary = patients.predictors, None
-    fold, known = np.full(len(frame), NEW), np.zeros(len(frame), bool)
+    patients = match_patients(source, table, mapping)
+    frame, fold, known, ordinary = patients.predictors, patients.fold, patients.fold != NEW, None
     if study:
         reference = reference_of(study, model.method)
         if explained:
             check_explainable(reference, len(frame))
-        rows, ordinary = (
-            find_in_study(study.cohort, frame, patients.ids),
-            ordinary_patients(reference),
-        )
-        known = rows != NOT_FOUND
-        fold[known] = study.fold[rows[known]]
+        ordinary = ordinary_patients(reference)
 
     latest = max((time for time in times.values() if time <= model.longest_follow_up), default=0)
     flags = flag_patients(model, ordinary, frame, latest, fold)

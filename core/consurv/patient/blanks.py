@@ -72,11 +72,12 @@ def _ranges(model: Model, frame: pd.DataFrame, time: float, fold: np.ndarray) ->
     blank = frame[coding.names[tried]].isna().to_numpy()
     own = model.risk(frame, time, fold)
 
-    def ranges(cells: np.ndarray) -> pd.DataFrame:
+    def ranges(cells: np.ndarray, wanted: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+        """And for each blank, which of the `wanted` options gave an end of its range."""
         row, column = np.nonzero(cells)
         column = tried[column]
         risks = np.full((len(row), options.shape[1]), np.nan)
-        cell, option = np.nonzero(~np.isnan(options[column]))
+        cell, option = np.nonzero(wanted[column])
         for first in range(0, len(cell), coding.rows_a_call):
             part, taken = (index[first : first + coding.rows_a_call] for index in (cell, option))
             patients, copy = np.unique(row[part], return_inverse=True)
@@ -87,13 +88,16 @@ def _ranges(model: Model, frame: pd.DataFrame, time: float, fold: np.ndarray) ->
         # The blank's own risk counts too: being blank can tell more than any value.
         least, most = np.minimum(low, own[row]), np.maximum(high, own[row])
         gaps = {"gap": most - least, "needed": np.clip(least, LEAST_GAP, ENOUGH_GAP)}
-        return pd.DataFrame({"row": row, "column": column, "low": low, "high": high, **gaps})
+        found = pd.DataFrame({"row": row, "column": column, "low": low, "high": high, **gaps})
+        return found, (risks == low[:, None]) | (risks == high[:, None])
 
-    step = np.maximum(blank.sum(axis=0) // SAMPLED, 1)
-    sampled = blank & (blank.cumsum(axis=0) % step == 0)
-    sample = ranges(sampled)
-    close = sample["column"][sample["gap"] >= sample["needed"] / 2]
-    return pd.concat([sample, ranges(blank & ~sampled & np.isin(tried, close))])
+    # In a long file, a sample of each column's blanks shows which values are worth trying.
+    sampled = blank & (blank.cumsum(axis=0) % np.maximum(blank.sum(axis=0) // SAMPLED, 1) == 0)
+    sample, ends = ranges(sampled, ~np.isnan(options))
+    close = (sample["gap"] >= sample["needed"] / 2).to_numpy()
+    worth = np.zeros(options.shape, bool)
+    np.logical_or.at(worth, sample["column"].to_numpy()[close], ends[close])
+    return pd.concat([sample, ranges(blank & ~sampled & worth[tried].any(axis=1), worth)[0]])
 
 
 def _coded(predictors: Sequence[Predictor], frame: pd.DataFrame) -> tuple[Coding, np.ndarray]:

@@ -35,7 +35,6 @@ COHORT = "Whole cohort, observed"
 TITLE_WIDTH = 90
 HAZARD_STEPS = 12
 MOST_STEPS = 10
-MOST_ON_MAP = 1200  # few enough for SVG, which is drawn sooner than WebGL starts
 
 
 def patient(
@@ -63,7 +62,7 @@ def patient(
 
 
 def axis_of(case: Prognosis) -> TimeAxis:
-    return time_axis(case.endpoint.unit, case.population.end)
+    return time_axis(case.endpoint.unit, case.population.end, case.endpoint.entry is not None)
 
 
 def scales(endpoint: Endpoint) -> dict[Scale, str]:
@@ -117,8 +116,7 @@ def place_figure(case: Prognosis, near: Peers) -> go.Figure:
         Marks("Similar patients", theirs, "diamond", CONTRAST, 7),
         Marks("This patient", np.asarray(near.place), "star", PATIENT, 20),
     ]
-    others = patient_map.xy[:: -(-len(patient_map.xy) // MOST_ON_MAP)]
-    return map_figure(others, marks=marks, height=380, webgl=False)
+    return map_figure(patient_map.xy, marks=marks, height=380)
 
 
 def waterfall_figure(case: Prognosis, most: int = MOST_STEPS, row: int = 30) -> go.Figure:

@@ -28,9 +28,10 @@ def when(case: Prognosis) -> str:
     return duration(case.time, case.endpoint.unit)
 
 
-def counts(case: Prognosis, time: float) -> dict[str, int]:
-    competing = float(case.curve.competing_risk(time)) if case.endpoint.competing_name else None
-    return of_100(float(case.curve.risk(time)), competing)
+def counts(case: Prognosis, time: float, other: WhatIf | None = None) -> dict[str, int]:
+    curve = (other or case).curve
+    competing = float(curve.competing_risk(time)) if case.endpoint.competing_name else None
+    return of_100(float(curve.risk(time)), competing)
 
 
 def headline(case: Prognosis) -> str:
@@ -98,6 +99,8 @@ def what_if_sentence(case: Prognosis, other: WhatIf) -> str:
         when=when(case),
         changed=percent(float(other.curve.risk(case.time))),
         risk=percent(case.risk),
+        changed_competing=percent(counts(case, case.time, other).get("competing", 0) / 100),
+        competing=percent(counts(case, case.time).get("competing", 0) / 100),
     )
 
 
@@ -149,8 +152,7 @@ def cox_sentence(study: Study) -> str:
 
 
 def times_table(case: Prognosis, times: Sequence[float]) -> pd.DataFrame:
-    titles = {"free": wording(case).terms["free_title"], "event": "Risk"}
-    titles |= {"competing": "Competing risk"} if case.endpoint.competing_name else {}
+    titles = wording(case).headings
     spread = ["Networks' range"] * (case.curve.members is not None)
     rows = []
     for time in times:
@@ -168,14 +170,8 @@ def times_table(case: Prognosis, times: Sequence[float]) -> pd.DataFrame:
 
 
 def times_caption(case: Prognosis) -> str:
-    endpoint, event = case.endpoint, wording(case).terms["event_name"]
-    competing = f", and the competing risk is of {endpoint.competing_name}"
-    return (
-        f"The risk is of {event}{competing * bool(endpoint.competing_name)}. "
-        "The cohort's risk is the one observed."
-        + f" Every figure here holds only {NO_OTHER}."
-        * bool(endpoint.other_events)
-    )
+    proviso = f" Every figure here holds only {NO_OTHER}." * bool(case.endpoint.other_events)
+    return f"{wording(case).say('table')} The cohort's risk is the one observed.{proviso}"
 
 
 def similar_table(case: Prognosis, near: Peers) -> pd.DataFrame:

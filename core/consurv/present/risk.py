@@ -13,6 +13,7 @@ from consurv.patient.blanks import MATTERS, MORE_MATTER
 from consurv.words import listed, quoted
 
 NO_OTHER = "if no other event could occur"
+OTHER_LEVEL = "none of these"
 # The words for 0 to 100 patients of a hundred.
 COUNTS = ("fewer than 1", *map(str, range(1, 100)), "more than 99")
 SUBJECTS = (
@@ -23,6 +24,7 @@ SUBJECTS = (
 )
 
 SENTENCES = {
+    "title": "Risk of {event_name}",
     "headline": "Of 100 patients like this one, {free_subject} expected to be {state} at "
     "{when}{proviso}.",
     "free": "{count} {state}{proviso}",
@@ -38,16 +40,21 @@ SENTENCES = {
     "of patients who happened to have the changed values, and who may differ in ways that the "
     "file does not record.",
     "no_change": "Change a value to see both curves.",
+    "table": "The risk is of {event_name}.",
+    "no_number": "“{typed}” cannot be read as one number for {name}. Write it like 1200 or 1.2.",
     "form": "Enter what you know. The cohort's range is in brackets; the rest stay unknown.",
     "research": "For research use only. This is not a medical device, and no basis for a decision "
     "about care.",
     "matters": MATTERS,
     "more_matter": MORE_MATTER,
 }
-COMPETING_HEADLINE = (
-    "Of 100 patients like this one, {event_subject} expected to {have_event}, {competing} "
-    "{have_competing}, and {free} to be {state} at {when}."
-)
+WITH_COMPETING = {
+    "headline": "Of 100 patients like this one, {event_subject} expected to {have_event}, "
+    "{competing} {have_competing}, and {free} to be {state} at {when}.",
+    "table": "The risk is of {event_name}, and the competing risk is of {competing_name}.",
+    "what_if": SENTENCES["what_if"]
+    + " That of {competing_name} is {changed_competing} instead of {competing}.",
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,12 @@ class Wording:
 
     def say(self, key: str, **gaps: object) -> str:
         return self.sentences[key].format(**self.terms, **gaps)
+
+    @property
+    def headings(self) -> dict[str, str]:
+        """Of a table with a share for each kind of `of_100`."""
+        competing = {"competing": "Competing risk"} if "competing_name" in self.terms else {}
+        return {"free": self.terms["free_title"], "event": "Risk", **competing}
 
     def headline(self, counts: dict[str, int], when: str) -> str:
         plain = {kind: COUNTS[count] for kind, count in counts.items()}
@@ -87,7 +100,7 @@ def wording_of(reading: Reading) -> Wording:
     terms["had_competing"] = had if both_deaths else f"{had} first"
     if not alive:
         terms["state"] = "free of both"
-    return Wording(SENTENCES | {"headline": COMPETING_HEADLINE}, terms)
+    return Wording(SENTENCES | WITH_COMPETING, terms)
 
 
 def of_100(risk: float, competing: float | None = None) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The times at which a patient's risk is offered, and those that a user types instead."""
 
+from consurv.cohort.records import Endpoint
 from consurv.errors import InputError
 from consurv.evaluation.horizon import round_ticks
 from consurv.patient.times import read_time
@@ -10,8 +11,9 @@ from consurv.words import PER_YEAR, duration
 class Times:
     """Round times up to `end` by their labels. A number alone is in the unit of the axes."""
 
-    def __init__(self, unit: str | None, horizon: float, end: float) -> None:
-        self.unit, self.axis = unit, time_axis(unit, end)
+    def __init__(self, endpoint: Endpoint, horizon: float, end: float) -> None:
+        self.unit = unit = endpoint.unit
+        self.axis = time_axis(unit, end, endpoint.entry is not None)
         ticks = round_ticks(self.axis.scale(end), self.axis.unit)[1:]
         early = [1, 2, 3] if self.axis.unit == "years" else []
         times = sorted(time * self.axis.divisor for time in {*ticks, *early})

@@ -1,9 +1,11 @@
 """`consurv predict`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from consurv_dashboard.commands.matching_options import matching_options
 from consurv_dashboard.commands.output import (
     FILE,
     OUT,
@@ -32,6 +34,7 @@ from consurv_dashboard.commands.output import (
     help="Add `baseline` and each predictor's `effect_COL`, which sum to the risk at the first T.",
 )
 @method_option
+@matching_options
 @click.option("--sheet", help="The sheet of a workbook to read, if not the first.")
 def command(
     source: Path,
@@ -41,6 +44,7 @@ def command(
     explain: bool,
     method: str | None,
     sheet: str | None,
+    matching: dict[str, Any],
 ) -> None:
     """Write the risk by each time T for every row of FILE. STUDY may be a model file."""
     import consurv
@@ -51,13 +55,22 @@ def command(
     table = read_table(file, sheet=sheet)
 
     # torch is imported only once the file has been read
+    from consurv.matching.mapping import mapping_of
     from consurv.patient.batch import predict_table
     from consurv.present.patient import file_summary
     from consurv.study.progress import listener
+    from consurv.study.records import model_in_use
 
     loaded = consurv.load(source)
+    mapping = mapping_of(model_in_use(loaded, method).reading, **matching)
     predictions = predict_table(
-        loaded, table, at, method=method, explained=explain, on_progress=listener(True)
+        loaded,
+        table,
+        at,
+        method=method,
+        mapping=mapping,
+        explained=explain,
+        on_progress=listener(True),
     )
     write_output(out, csv_bytes(predictions.table))
     echo_notices(predictions.notices)

@@ -36,8 +36,9 @@ def as_svg(figure: go.Figure, width: int, height: int) -> str:
     y_title = (up.title.text or "").split("<br>")
     left = 8 + LETTER * max(len(_plain(text)) for _, text in y_ticks)
     left += LINE * len(y_title) * bool(up.title.text)
-    key, top = _key(figure, width)
-    x, y = Axis(spans[0], (left, width - 14)), Axis(spans[1], (height - 30, top + 6))
+    key, top = _key(figure, left, width)
+    inset = 12 * any(trace.type == "bar" for trace in figure.data)  # room for a bar's label
+    x, y = Axis(spans[0], (left + inset, width - 14)), Axis(spans[1], (height - 30, top + 6))
 
     grid = f'stroke="{theme.GRID}"'
     parts = [key, _text(np.mean(x.pixels), height - 3, across.title.text or "")]
@@ -103,15 +104,15 @@ def _bars(trace: go.Bar, x: Axis, y: Axis) -> Iterator[str]:
         yield _text(end + np.copysign(3, step), level + 3, text, "start" if step >= 0 else "end")
 
 
-def _key(figure: go.Figure, width: int) -> tuple[str, int]:
+def _key(figure: go.Figure, left: float, width: int) -> tuple[str, int]:
     """The legend, and its height."""
-    parts, x, y = [], 0.0, LINE
+    parts, x, y = [], left, LINE
     for trace in reversed(figure.data):
         if not trace.name or trace.showlegend is False:
             continue
         needed = 32 + LETTER * len(_plain(trace.name))
-        if x and x + needed > width:
-            x, y = 0.0, y + LINE
+        if x > left and x + needed > width:
+            x, y = left, y + LINE
         look = f'stroke="{trace.fillcolor}" stroke-width="9"' if trace.fill else _stroke(trace)
         parts += [f'<path d="M{x:.1f} {y - 6}h18" {look}/>']
         parts += [_text(x + 22, y - 3, trace.name, "start")]

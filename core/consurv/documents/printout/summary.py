@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from consurv.documents.printout.drawing import as_svg
+from consurv.documents.templates import TEMPLATES
 from consurv.patient.prognosis import Prognosis, WhatIf
 from consurv.plots import icons
 from consurv.plots.prognosis import Scale, curve_figure, waterfall_figure, what_if_figure
@@ -14,10 +13,6 @@ from consurv.present import patient as words
 # As much as one page of A4 or Letter holds.
 MOST_VALUES = 30
 MOST_STEPS = 7
-
-TEMPLATES = Environment(
-    loader=PackageLoader("consurv.documents", ""), autoescape=True, undefined=StrictUndefined
-)
 
 
 def printout(
@@ -37,6 +32,6 @@ def printout(
         concordance=study.comparison.method(case.model.method).c_index.text(2),
         curve=as_svg(curve_figure(case, scale), 330, 210),
         reasons=as_svg(waterfall_figure(case, MOST_STEPS), 370, 210),
-        both_curves=other and as_svg(what_if_figure(case, other, scale), 330, 150),
+        both_curves=other and as_svg(what_if_figure(case, other, scale), 330, 175),
     )
     return page.encode()

@@ -18,7 +18,7 @@ from consurv_dashboard.workspace import memory
 MOST_FIELDS = 100
 MOST_LISTED = 5000
 MOST_TIMES = 12
-FIELD_WIDTH = 205
+FIELD_WIDTH = 170
 # What is typed for one patient is kept under these names, so that it can be forgotten at once.
 TYPED = "patient.typed."
 NEW, WHAT_IF = f"{TYPED}new", f"{TYPED}what-if"
@@ -61,6 +61,7 @@ def choose_columns(
     names = st.multiselect(
         label,
         list(dict.fromkeys([*first, *columns[:MOST_LISTED]])),
+        wrap=True,
         max_selections=MOST_FIELDS,
         accept_new_options=len(columns) > MOST_LISTED,
         **kept(key, list(default)),
@@ -98,7 +99,7 @@ def time_field(times: Times) -> str:
         list(dict.fromkeys([*times.offered, memory.recall(name, times.horizon)])),
         accept_new_options=True,
         help=markdown(times.hint),
-        width=150,
+        width=140,
         **kept(name, times.horizon),
     )
 
@@ -109,6 +110,7 @@ def times_field(times: Times, label: str, default: list[str], name: str) -> list
         list(dict.fromkeys([*times.offered, *memory.recall(name, default)])),
         accept_new_options=True,
         help=markdown(times.hint),
+        wrap=True,
         max_selections=MOST_TIMES,
         **kept(name, default),
     )

@@ -14,14 +14,24 @@ from consurv.plots.prognosis import scales
 from consurv.present import patient as words
 from consurv.present.times import Times
 from consurv.study.records import Study
-from consurv_dashboard.views.parts import chosen_patient, patient_form, patient_sections
+from consurv_dashboard.views.parts import (
+    chosen_patient,
+    fresh_download,
+    patient_form,
+    patient_sections,
+)
+from consurv_dashboard.views.parts.patient_calculator import show_calculator
 from consurv_dashboard.views.parts.patient_file import show_patient_file
-from consurv_dashboard.views.parts.patient_printout import hand_over, print_button
 from consurv_dashboard.views.parts.reference import reference
 from consurv_dashboard.widgets import kept, show_error, show_notices
 from consurv_dashboard.workspace import memory, session
 
-IN_COHORT, NEW, FILE = "From the cohort", "New patient", "File of patients"
+SOURCES = IN_COHORT, NEW, FILE, CALCULATOR = (
+    "From the cohort",
+    "New patient",
+    "File of patients",
+    "Calculator",
+)
 _METHOD, _CASE = "patient.method", "patient.case"
 # Streamlit stacks columns by the window's width, which overlooks the sidebar on a tablet.
 STYLE = """<style>
@@ -42,32 +52,34 @@ def show_patient_page(study: Study) -> None:
     show_notices(study.notices)
     methods = [name for name in (MAIN, *COX_MODELS) if name in study.methods]
     method = memory.recall(_METHOD, MAIN)
-    unit, end = study.cohort.reading.endpoint.unit, population(study.id, method, study).end
-    times = Times(unit, study.horizon, end)
+    end = population(study.id, method, study).end
+    times = Times(study.cohort.reading.endpoint, study.horizon, end)
 
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     offer, body = st.container(), st.container()
     with controls:
         source = st.segmented_control(
-            "Who", [IN_COHORT, NEW, FILE], required=True, **kept(chosen_patient.WHO, IN_COHORT)
+            "Who", SOURCES, required=True, **kept(chosen_patient.WHO, IN_COHORT)
         )
         patient = pick_patient(study) if source == IN_COHORT else None
         at = patient_form.time_field(times) if source in (IN_COHORT, NEW) else ""
         st.selectbox("Model", methods, width=135, **kept(_METHOD, MAIN, among=methods))
     with offer:
         offer_cox(study, method)
-    paper = None
+    make = None
     with body:
         if source == NEW:
             patient = patient_form.new_patient_form(study)
         if source == FILE:
             show_patient_file(study, method, times)
+        elif source == CALCULATOR:
+            make = show_calculator(study.model(method))
         elif patient is None:
             wanted = "at least one value" if source == NEW else "an identifier from the cohort"
             st.info(f"Enter {wanted} to see the prediction.")
         else:
-            paper = show_patient(study, method, patient, times, at)
-    hand_over(paper)
+            make = show_patient(study, method, patient, times, at)
+    fresh_download.hand_over(make)
 
 
 def offer_cox(study: Study, method: str) -> None:
@@ -83,9 +95,9 @@ def pick_patient(study: Study) -> Patient | None:
     if key not in st.session_state:
         st.session_state[key] = str(ids[row])
     if len(ids) <= patient_form.MOST_LISTED:
-        typed = st.selectbox(label, ids, key=key, width=190)
+        typed = st.selectbox(label, ids, key=key, width=175)
     else:
-        typed = st.text_input(label, key=key, width=190).strip()
+        typed = st.text_input(label, key=key, width=175).strip()
     try:
         patient = find_patient(study, typed)
     except InputError:
@@ -124,7 +136,9 @@ def show_patient(
         patient_sections.show_answer(case)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{words.source_sentence(case)} For research use only.")
-            print_button()
+            fresh_download.button(
+                "Printable summary", "patient-summary.html", icon=":material/print:"
+            )
         if patient.row is not None:
             patient_sections.show_values(case)
     with over_time:

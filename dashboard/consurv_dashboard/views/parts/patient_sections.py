@@ -51,7 +51,7 @@ def show_values(case: Prognosis) -> None:
 
 
 def show_curve(case: Prognosis, scale: figures.Scale, times: Sequence[float]) -> None:
-    curve, table = st.columns(2, gap="medium")
+    curve, table = st.columns([5, 6], gap="medium")
     with curve:
         show_figure(figures.curve_figure(case, scale), "patient curve")
     with table:
@@ -114,7 +114,9 @@ def show_similar(case: Prognosis) -> None:
 
 def _show_flags(flags: str) -> None:
     if flags:
-        st.warning(f"**Read with care:** {markdown(flags)}.", icon=":material/warning:")
+        each = [markdown(flag) for flag in flags.split("; ")]
+        text = f" {each[0]}." if len(each) == 1 else "".join(f"\n- {flag}" for flag in each)
+        st.warning(f"**Read with care:**{text}", icon=":material/warning:")
 
 
 def _image(svg: str, alt: str) -> str:

@@ -1,0 +1,1 @@
+"""The offline calculator: a published model as one HTML file."""
