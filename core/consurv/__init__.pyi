@@ -1,5 +1,6 @@
 from . import plots as plots
 from .api.added_values import added_value as added_value
+from .api.calculators import calculator as calculator
 from .api.cohorts import read_cohort as read_cohort
 from .api.groups import compare_groups as compare_groups
 from .api.patients import predict as predict

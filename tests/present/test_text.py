@@ -1,6 +1,6 @@
 import pytest
 
-from consurv.plots.theme import time_axis
+from consurv.present.axes import time_axis
 from consurv.present.escaping import markdown, plot_label
 from consurv.words import duration, number
 

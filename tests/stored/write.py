@@ -6,48 +6,60 @@ Run it once for each new format. The folders of released formats never change.
 import json
 from pathlib import Path
 
-from consurv.cohort.records import Choices
-from consurv.study import extend, store
-from consurv.study.records import Settings
-from consurv.study.run import run_study
-from consurv.study.store.model_file import model_bytes
+import numpy as np
+
+import consurv
+from consurv.study import extend
+from consurv.study.store.folders import LOCK
 from consurv.study.store.schemas import FORMAT
 from consurv.study.store.selections import save_selection
-from consurv.validation.external import match_second_cohort, validate
-from consurv.validation.store import save_validation
-from tests.simulate import as_cohort, clinical_cohort, table_of
+from tests.simulate import competing_cohort
+from tests.stored.schemas import stored_fields
 
 TIMES = [6.0, 24.0, 60.0]
-UPPER_HALF_PLANE = ((-99.0, 5.0), (99.0, 5.0), (99.0, 99.0), (-99.0, 99.0))
+OUTCOME = {"time": "months", "event": "status", "event_value": 1, "competing_value": 2}
+
+
+def patients(count, seed):
+    return competing_cohort(count, seed).assign(centre=np.resize(["North", "South"], count))
 
 
 def main():
     folder = Path(__file__).parent / f"format-{FORMAT}"
     folder.mkdir()
     path = folder / "study"
-    store.save_study(run_study(as_cohort(clinical_cohort(100)), Settings(horizon=60)), path)
+    consurv.train(consurv.read_cohort(patients(160, 0), **OUTCOME), horizon=60).save(path)
     # One of each kind of network; the other methods are stored like one of these.
     extend.add_methods(path, ["DeepSurv", "DeepHit", "DRSA"], print)
     extend.add_controls(path, print)
-    study, second = store.load_study(path), table_of(clinical_cohort(150, seed=1))
-    selection = save_selection(path, study, "Top", UPPER_HALF_PLANE)
-    matched = match_second_cohort(study.cohort, second, Choices(time="months", event="death"))
-    validation = validate(study, matched, 60).validation
-    save_validation(validation, path, study.id)
-    (folder / "model.consurv").write_bytes(model_bytes(study))
+    study, second = consurv.load(path), patients(300, 1)
+    second["months"] /= 2  # so that the site needs a recalibration
+    middle = float(np.median(study.maps["ConSurv"].xy[:, 1])) + 1e-3
+    top = ((-99.0, middle), (99.0, middle), (99.0, 99.0), (-99.0, 99.0))
+    selection = save_selection(path, study, "Top", top)
+    validation = consurv.validate(study, second, 24, save=True, **OUTCOME)
+    adjusted = consurv.recalibrate(study, second, 24, site="Elsewhere", save=True, **OUTCOME).model
+    consurv.leave_out(study, "centre", save=True)
+    consurv.added_value(study, "age")
+    consurv.export_model(study, folder / "model.consurv")
+    consurv.export_model(adjusted, folder / "recalibrated.consurv")
+    (path / LOCK).unlink(missing_ok=True)
 
-    new = clinical_cohort(4, seed=2)
+    new = patients(4, 2)
     new.loc[0, ["stage", "marker"]] = "unseen", None
     new.to_csv(folder / "patients.csv", index=False)
+    curves = {name: study.model(name).curves(new, TIMES) for name in study.methods}
     expected = {
         "times": TIMES,
-        "survival": {n: m.models.survival(new, TIMES).tolist() for n, m in study.methods.items()},
+        "survival": {name: one.event_free(TIMES).tolist() for name, one in curves.items()},
+        "recalibrated_risk": adjusted.risk(new, 24).tolist(),
         "held_out_risk": study.held_out_risk().tolist(),
         "maps": {name: one.concordance.value for name, one in study.maps.items()},
         "selected": selection.rows(study).tolist(),
         "external_auc": validation.external["ConSurv"].auc.value,
     }
     (folder / "expected.json").write_text(json.dumps(expected) + "\n")
+    (folder / "schemas.json").write_text(json.dumps(stored_fields(), sort_keys=True) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import consurv
 from consurv.errors import InputError
 from consurv.present.export import patient_table
 from consurv.study import store
@@ -17,6 +19,7 @@ from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Settings
 from consurv.study.run import run_study
 from consurv.study.store.folders import LOCK
 from consurv.study.store.model_file import load_model, model_bytes
+from consurv.study.store.packing import unpack
 from tests.simulate import as_cohort, clinical_cohort
 
 
@@ -177,6 +180,31 @@ def test_a_model_file_predicts_alike_and_names_no_patient(study, tmp_path):
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(InputError, match="damaged"):
         load_model(path)
+
+
+@pytest.mark.slow
+def test_a_model_file_holds_no_patients_own_value_and_no_rare_level(tmp_path, capsys):
+    frame = clinical_cohort(80)
+    frame["marker"] = np.random.default_rng(3).lognormal(3, 1, 80).round(5)
+    frame["months"] += np.random.default_rng(4).random(80).round(5)
+    frame.loc[:2, "stage"] = "seldom"
+    study = run_study(as_cohort(frame), Settings(repeats=1), with_map=False)
+    common, rare = (
+        study.cohort.predictors[frame["stage"].eq("seldom") == is_rare] for is_rare in (0, 1)
+    )
+    for method in study.methods:
+        consurv.export_model(study, tmp_path / "model", method)
+        assert '1 level of "stage"' in capsys.readouterr().err
+        header, arrays = unpack((tmp_path / "model").read_bytes())
+        assert b"seldom" not in header
+        stored = [*map(float, re.findall(rb"\d+\.\d+", header))]
+        stored = np.concatenate([stored, *(a.ravel() for a in arrays.values() if a.dtype == float)])
+        assert not np.isin(frame[["marker", "months"]], stored.round(7)).any()
+
+        exported, own = consurv.load(tmp_path / "model"), study.model(method)
+        np.testing.assert_allclose(exported.risk(common, 24), own.risk(common, 24), atol=1e-6)
+        unseen = own.risk(rare.assign(stage="never seen"), 24)
+        np.testing.assert_allclose(exported.risk(rare, 24), unseen, atol=1e-6)
 
 
 @pytest.mark.slow

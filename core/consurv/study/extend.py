@@ -13,7 +13,7 @@ from consurv.embedding.patient_map import PatientMap, draw_map
 from consurv.errors import InputError
 from consurv.evaluation.comparison import extended
 from consurv.methods import ABLATIONS, MAIN, METHODS
-from consurv.model.features import learn_features
+from consurv.model.learning import learn_features
 from consurv.study.cross_validation import MOST_ALIGNED, CrossValidation, folds_of
 from consurv.study.progress import OnProgress
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study

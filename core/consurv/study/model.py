@@ -97,6 +97,8 @@ class Model(Summarised):
 
         Notes, filters, the file's name and rare levels could all tell of one patient.
         """
+        from consurv.model.state import without_levels  # imports torch
+
         own, rare = self.reading, self.rare_levels
         reading = Reading(
             "",
@@ -108,7 +110,7 @@ class Model(Summarised):
             leaking=own.leaking,
             overruled=own.overruled,
         )
-        kept = self.for_new
+        kept = tuple(without_levels(one, rare) for one in self.for_new)
         whole = kept[0] if self.whole else None
         estimators = () if whole else kept
         return replace(self, reading=reading, estimators=estimators, whole=whole, rare_levels={})

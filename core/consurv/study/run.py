@@ -19,7 +19,7 @@ from consurv.errors import InputError
 from consurv.evaluation.comparison import Comparison, compare
 from consurv.evaluation.scores import score
 from consurv.failures import describe
-from consurv.methods import COX_MODELS, MAIN
+from consurv.methods import COX_MODELS, MAIN, estimator_class
 from consurv.notices import Notice
 from consurv.study.checks import check_trainable, study_horizon
 from consurv.study.cross_validation import CrossValidation, fit_estimator
@@ -156,4 +156,5 @@ def warm_up(with_map: bool = False) -> None:
         lay_out(np.random.default_rng(0).normal(size=(100, 4)), seed=0)
     else:
         start_helpers()
-        torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
+        for name in (MAIN, *COX_MODELS):
+            estimator_class(name)
