@@ -34,7 +34,7 @@ def model_bytes(model: Model) -> bytes:
 
 def load_model(source: Path | bytes, name: str = "This file") -> Model:
     if isinstance(source, Path):
-        source, name = source.read_bytes(), f"“{source.name}”"
+        name, source = f"“{source.name}”", source.read_bytes()
     with damage_reported(f"{name} is not a ConSurv model file, or it"):
         header, arrays = unpack(source)
         stored = MODEL.load(header, "This model", arrays)

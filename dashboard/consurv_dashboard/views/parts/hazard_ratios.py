@@ -105,8 +105,10 @@ def _ask_comparison(place: DeltaGenerator, name: str, column: pd.Series) -> None
         memory.remember(_STEPS, memory.recall(_STEPS, {}) | {name: chosen})
 
     options = list(dict.fromkeys([*options, memory.recall(own) or options[0]]))
-    typed = {"accept_new_options": not is_text(column), "width": 170}
-    place.selectbox(markdown(name), options, **typed, **kept(own, options[0], on_change=change))
+    state = kept(own, options[0], on_change=change)
+    place.selectbox(
+        markdown(name), options, accept_new_options=not is_text(column), width=170, **state
+    )
 
 
 @st.cache_resource(max_entries=32, show_spinner="Fitting Cox models…")
