@@ -24,6 +24,7 @@ def cohort(patients, genes, seed):
     X["stage"] = random.choice(["I", "II", "III", None], patients)
     X["site"] = random.choice(np.char.add("S", np.arange(80).astype(str)), patients)
     score = X["x0"] * X["x1"] + np.log(X["bilirubin"]) + (X["stage"] == "II") + (X["site"] < "S3")
+    score += 1.5 * (X["x0"] * X["x1"]) * (X["year"] - 2010) / 10
     rates = np.exp(np.c_[np.zeros(patients), score - 1, X["x1"] - 1])
     times = random.exponential(1 / rates)
     X["x0"] = X["x0"].mask(random.random(patients) < 0.1)

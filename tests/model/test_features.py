@@ -45,6 +45,14 @@ def test_nullable_and_constant_columns_are_taken():
         assert np.isfinite(learn_features(frame, OUTCOME, basis).transform(frame)).all()
 
 
+def test_true_and_false_count_whether_they_come_as_text_or_with_blanks():
+    old = X["age"] > 60
+    for column in (old.astype(str), old.astype(object).mask(X.index == 0)):
+        frame = pd.DataFrame({"old": column})
+        additive = learn_features(frame, OUTCOME, "rank").transform(frame)[:, -1]
+        assert additive[old].mean() > additive[~old].mean() + 0.5
+
+
 def test_a_spline_is_straight_beyond_its_outer_knots():
     features = learn_features(X[["age"]], OUTCOME, "spline")
     beyond = features.transform(pd.DataFrame({"age": [100.0, 110.0, 120.0]}))

@@ -23,8 +23,9 @@ from consurv.model.batches import Batch, as_batch
 from consurv.model.causes import own_inputs
 from consurv.model.columns import Basis
 from consurv.model.features import Features
-from consurv.model.learning import EVENTS_A_COEFFICIENT, learn_features
+from consurv.model.learning import EVENTS_A_COEFFICIENT, cox_features
 from consurv.model.network import Layout
+from consurv.model.sample import draw_sample
 from consurv.model.training import Check, Network
 from consurv.outcome import Outcome
 
@@ -136,10 +137,10 @@ class CoxPH(SurvivalEstimator):
     def _features(self, frame: pd.DataFrame, outcome: Outcome) -> Features:
         if self.ridge is not None and not self.ridge > 0:
             raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
-        features = learn_features(frame, outcome, self.basis, self.logs, self.ridge is not None)
-        if not any(column.log for column in features.numbers):
-            return features
-        plain = learn_features(frame, outcome, self.basis, False, self.ridge is not None)
+        sample = draw_sample(frame, outcome)
+        choices = cox_features(sample, self.basis, self.logs, ordinary=self.ridge is not None)
+        if len(choices) == 1:
+            return choices[0]
         rows = slice(None, None, -(-len(frame) // MOST_COMPARED))
         frame, outcome = frame.iloc[rows], outcome.take(rows).cause_specific()
 
@@ -148,7 +149,7 @@ class CoxPH(SurvivalEstimator):
             patients = as_batch(x, outcome, np.array([0, outcome.time.max() + 1]), 1.0)
             return solve_cox(patients, len(candidate.center), self.ridge)[1]
 
-        return min(features, plain, key=loss)
+        return min(choices, key=loss)
 
     def _bins(self, outcome: Outcome) -> int:
         return baseline_bins(outcome)

@@ -29,6 +29,7 @@ class NumberColumn:
     scores: tuple[float, ...] = ()
     bends: tuple[float, ...] = ()  # where a spline's cubics, or format 1's pieces, join
     effects: Effects = ()  # at the knots, then for a blank
+    shape: tuple[float, ...] = ()  # a second input, at the knots
     log: tuple[float, float] | None = None  # (low, shift): read log(max(value, low) + shift)
 
     def encode(self, values: np.ndarray, basis: Basis) -> list[np.ndarray]:
@@ -36,6 +37,8 @@ class NumberColumn:
         if self.log:
             values = np.log(np.maximum(values, self.log[0]) + self.log[1])
         inputs = [self._between_knots(values, self.scores)] if self.knots else [values]
+        if self.shape:
+            inputs.append(self._between_knots(values, self.shape))
         if basis == "spline":
             inputs += _restricted_cubics(values, self.bends)
         else:

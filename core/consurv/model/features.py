@@ -14,10 +14,9 @@ CHUNK_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Product:
-    """Two inputs whose product is a term of the additive part."""
+    """Two or three inputs whose product is a term of the additive part."""
 
-    first: int
-    second: int
+    factors: tuple[int, ...]
     cause: int  # from 0
     effect: float
 
@@ -48,7 +47,7 @@ class Features:
             blocks, additive = self.blocks(frame.iloc[rows])
             inputs = self.scaled(blocks, len(additive))
             for one in self.products:
-                additive[:, one.cause] += one.effect * inputs[:, one.first] * inputs[:, one.second]
+                additive[:, one.cause] += one.effect * inputs[:, one.factors].prod(axis=1)
             matrix[rows] = np.hstack([inputs, additive])
         return matrix
 
@@ -82,11 +81,3 @@ class Features:
 def stacked(blocks: list[list[np.ndarray]], patients: int) -> np.ndarray:
     rows = [row for block in blocks for row in block]
     return np.array(rows, dtype=float).reshape(len(rows), patients).T
-
-
-def __getattr__(name: str) -> object:
-    if name != "learn_features":
-        raise AttributeError(name)
-    from consurv.model.learning import learn_features
-
-    return learn_features

@@ -60,7 +60,7 @@ def split_by_kind(frame: pd.DataFrame) -> tuple[list[str], dict[str, Levels]]:
     for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
         if dtype.kind in "mM":
             raise InputError(f"Column {name!r} holds dates. Turn it into a number or drop it.")
-        if dtype.kind not in "biuf":
+        if not _is_numeric(frame, name, dtype):
             levels = Levels.of(frame[name])
             # Text that is all numbers, blanks aside, is a number column; `category` is a choice.
             if dtype == "category" or _first_word(levels) is not None:
@@ -76,7 +76,10 @@ def read_numbers(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
     read = {}
     for name, dtype in zip(names, part.dtypes, strict=True):
         if dtype.kind not in "biuf":
-            if (word := _first_word(Levels.of(part[name]))) is not None:
+            if (
+                not _is_numeric(part, name, dtype)
+                and (word := _first_word(Levels.of(part[name]))) is not None
+            ):
                 raise InputError(
                     f"Column {name!r} must hold numbers, but holds {word!r}. "
                     "Correct that value or leave it blank."
@@ -99,8 +102,13 @@ def level_text(value: Any) -> str:
     return str(int(value)) if whole else str(value).strip()
 
 
+def _is_numeric(frame: pd.DataFrame, name: str, dtype: Any) -> bool:
+    """True and False with blanks among them have no dtype of their own."""
+    return dtype.kind in "biuf" or pd.api.types.infer_dtype(frame[name]) == "boolean"
+
+
 def _first_word(levels: Levels) -> str | None:
     """A value that is neither a number nor a blank, if there is one."""
     numbers = pd.to_numeric(np.array(levels.texts, object), errors="coerce")
     unread = (text for text, number in zip(levels.texts, numbers, strict=True) if np.isnan(number))
-    return next((text for text in unread if text not in ("", "True", "False")), None)
+    return next((text for text in unread if text), None)

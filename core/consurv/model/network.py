@@ -28,8 +28,9 @@ TIME_FUNCTIONS = 4
 MOST_ROWS = 65_536
 CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
-STEADY_RIDGE, CHANGING_RIDGE = 1000.0, 25.0
-HIDDEN_RIDGE, HIDDEN_LASSO = 3.5, 3.0
+STEADY_RIDGE, CHANGING_RIDGE = 1000.0, 50.0
+TAILS = 5.0
+HIDDEN_RIDGE, HIDDEN_LASSO = 3.5, 2.0
 FADING_RIDGE = 4.0
 MOST_CROWDING = 200  # columns
 ADDITIVE_GAIN = 2.0  # its weight in the embedding, beside the encoder's outputs
@@ -118,9 +119,11 @@ class EncoderNetwork(Network):
         readout, hidden = self.readout(), self.encoder.hidden.weight
         linear, output = self.encoder.skip @ readout, self.encoder.output.weight @ readout
         size = hidden.norm(dim=-1)  # one an input
-        ridge = (linear.square() * self.linear_ridge).sum((1, 2))
-        ridge = ridge + HIDDEN_RIDGE * (size.square().sum(-1) + output.square().sum((1, 2)))
-        return self.penalty * (self.crowding / 2 * ridge + HIDDEN_LASSO * size.sum(-1))
+        # Student's t, whose heavy tails leave a clear effect almost unshrunk.
+        straight = ((linear.square() * self.linear_ridge).sum(-1) * (self.crowding / TAILS)).log1p()
+        squares = size.square().sum(-1) + output.square().sum((1, 2))
+        each = TAILS / 2 * straight + HIDDEN_LASSO * size
+        return self.penalty * (each.sum(-1) + self.crowding * HIDDEN_RIDGE / 2 * squares)
 
 
 class HazardNetwork(EncoderNetwork):

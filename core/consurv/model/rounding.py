@@ -32,7 +32,7 @@ def knots_at(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 
 def rounded_times(ordered: np.ndarray, times: np.ndarray, down: bool = False) -> np.ndarray:
-    """`times` moved up or `down` to a grid of 2% steps from the mean time, which any unit shares."""
+    """`times` moved up or `down` to a grid of 2% steps from the mean time, in any unit."""
     mean = ordered.mean()
     steps = np.log(np.maximum(times / mean, 1e-300)) / np.log(TIME_STEP)
     rounded = mean * TIME_STEP ** (np.ceil(steps - 0.37) + 0.37 - down)  # off the mean itself

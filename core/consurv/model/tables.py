@@ -3,7 +3,7 @@
 For one patient:
 1. x starts at 0. Each of `columns` adds a row to the entries `into`: its level's, or one read
    between its `knots` and flat beyond them, or `blank`, or `unseen`.
-2. Each of `products`, (i, j, target, weight), adds weight * x[i] * x[j] to x[target].
+2. In turn, each of `products`, (i, j, target, weight), adds weight * x[i] * x[j] to x[target].
 3. z = relu(x @ hidden + hidden_bias) @ from_hidden + x @ from_inputs, as (causes, functions).
 4. e = exp(z @ time_functions + baseline) is each cause's hazard over each bin between `edges`.
    If `link` is "softmax", it is first multiplied by log(1 + s) / s, with s its sum over causes.
@@ -25,14 +25,21 @@ LOG_STEPS = np.r_[np.arange(-5, 5, 0.04), np.arange(5, 20, 0.25)]
 
 
 def tables(estimator: SurvivalEstimator) -> dict[str, Any]:
-    features = estimator.features_
+    features, matrices = estimator.features_, estimator.network_.matrices()
+    products, size = [], len(matrices["from_inputs"])
+    for one in features.products:
+        first, second, *third = one.factors
+        if third:
+            # The first two are multiplied into a spare entry of x.
+            products.append((first, second, size, 1.0))
+            first, second, size = size, third[0], size + 1
+        products.append((first, second, len(features.center) + one.cause, one.effect))
+    for key in ("hidden", "from_inputs"):
+        matrices[key] = np.pad(matrices[key], ((0, size - len(matrices[key])), (0, 0)))
     return {
         "columns": _columns(features),
-        "products": [
-            (one.first, one.second, len(features.center) + one.cause, one.effect)
-            for one in features.products
-        ],
-        **estimator.network_.matrices(),
+        "products": products,
+        **matrices,
         "edges": estimator.edges_,
         "longest_follow_up": estimator.longest_follow_up_,
     }

@@ -3,176 +3,144 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from consurv.model.additive.design import Design
+from consurv.model.additive.design import Block, Design
 from consurv.model.additive.likelihood import Likelihood
 from consurv.model.additive.prior import Kind
-from consurv.model.additive.screening import MOST_PAIRED, pair_strengths, strengths
 from consurv.model.additive.solver import Regression
 from consurv.model.additive.terms import LEVEL_SCALE, Terms, indicators
-from consurv.model.features import Product
 from consurv.model.frames import Levels
+from consurv.model.sample import ALL_DETAILED, Sample
+from consurv.model.timegrid import bin_edges, bins_for
 
 FEW_LEVELS = 12
-FIRST_ROUNDS, LATER_ROUNDS = 4, 4
-STRONG = 8.0  # z²
-MOST_PRODUCTS = 30  # of each kind, in one search
-SEARCHES = 3
+ROUNDS = 4
+STRONG = 7.0  # z² less its degrees of freedom, among up to 30 columns
+BENDS = [Kind.CURVE, Kind.KINK]
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
-    """Columns in detail, and the rest as a straight effect a number and an effect a level."""
-
-    detailed: dict[str, Terms]
-    components: np.ndarray  # (components, patients)
-    numbers: np.ndarray  # (columns, patients), standardised
-    texts: dict[str, Levels]
-    whole: bool = False  # every column is in detail, so none was picked for its outcomes
-
-
 class Additive:
-    """One cause's fit."""
+    """One cause's fit, and where each column is among its regressors.
 
-    def __init__(self, candidates: Candidates, likelihood: Likelihood) -> None:
-        detailed, texts = candidates.detailed.values(), list(candidates.texts.values())
-        # Among many levels, effects share a variance, and any one may also stand out alone.
-        many = [column for column in texts if len(column.texts) > FEW_LEVELS]
-        terms = [term for column in detailed for term in column.kinds]
-        sizes = [term[1] for term in terms]
-        self.straight = np.repeat([term[0] == Kind.STRAIGHT for term in terms], sizes).astype(bool)
-        own = np.vstack([candidates.numbers[:0], *(column.regressors for column in detailed)])
-        self.shared = _shared_axes(
-            own[self.straight] if candidates.whole else own[:0], self.straight.sum()
-        )
-        terms += [(Kind.SHARED, 1)] * self.shared.shape[1]
-        terms += [(Kind.COMPONENT, 1)] * len(candidates.components)
-        terms += [(Kind.STRAIGHT, 1)] * len(candidates.numbers)
-        for column in texts:
-            terms += [(Kind.LEVEL if column in many else Kind.STRAIGHT, 1)] * len(column.texts)
-        terms += [(Kind.STRAIGHT, len(column.texts)) for column in many]
-        kind, size = np.array(terms, int).reshape(-1, 2).T
-        dense = [own, self.shared.T @ own[self.straight], candidates.components, candidates.numbers]
-        design = Design(np.vstack(dense), indicators(texts + many, len(likelihood.event)))
-        self.fit = Regression(likelihood, design, np.repeat(np.arange(len(kind)), size), kind)
-        self.fit.unlisted[[Kind.CURVE, Kind.KINK]] = len(candidates.numbers)
-        self.candidates, self.pairs = candidates, np.empty((0, 2), int)
-        self.fit.run(FIRST_ROUNDS)
+    Those are the columns in detail, their shared axes, the components, the other numbers, the
+    other texts' levels, and last any products.
+    """
 
-    def refine(self, inputs: np.ndarray, columns: np.ndarray, all_columns: int) -> None:
-        """Look for products among `inputs`, (inputs, patients), whose `columns` are names.
-
-        Bends and products are likelier where a column has a clear straight effect.
-        """
-        fit, strong = self.fit, set()
-        for name, rows in self._detailed_rows().items():
-            terms = np.unique(fit.term[rows])
-            straight = fit.kind[fit.term[rows]] == Kind.STRAIGHT
-            if fit.strength[rows][straight].sum() - straight.sum() > STRONG - 1 + 2 * np.log(
-                max(all_columns / 30, 1)
-            ):
-                strong.add(name)
-                fit.kind[terms] += np.isin(fit.kind[terms], [Kind.CURVE, Kind.KINK])
-        clear = np.array([name in strong for name in columns], int)
-        kind = np.triu(Kind.PRODUCT + clear[:, None] + clear) * (columns[:, None] != columns)
-        # The columns were picked from more, whose pairs had their chance too.
-        others = max(min(all_columns, MOST_PAIRED) - len(self.candidates.detailed), 0)
-        unseen = others * np.array([others / 2 + (1 - clear).sum(), clear.sum(), 0])
-        for search in range(SEARCHES):
-            clearest = self._add_products(inputs, kind, unseen)
-            if search and clearest < 4:
-                break
-            fit.run(LATER_ROUNDS)
-            if self.fit.strength[: len(self.pairs)].max(initial=0) < 2 * STRONG:
-                break
-        fit.step()
+    regression: Regression
+    sample: Sample
+    detailed: dict[str, Terms]
+    rows: dict[str, list[slice]]  # of the detailed columns and the other texts
+    shared: np.ndarray  # (detailed regressors, axes)
+    component_rows: slice
+    number_rows: slice
 
     def effects(self) -> dict[str, np.ndarray]:
-        """The effect at each knot or level, for detailed columns and for the other texts."""
-        coefficients, start = self.fit.coefficients.copy(), len(self.pairs)
-        own, shared = _slices(start, [len(self.straight), self.shared.shape[1]])
-        coefficients[own][self.straight] += self.shared @ coefficients[shared]
-        found = {
-            name: self.candidates.detailed[name].table @ coefficients[rows]
-            for name, rows in self._detailed_rows().items()
-        }
-        for name, rows in self.level_rows():
-            column, own = self.candidates.texts[name], LEVEL_SCALE * self.fit.coefficients[rows]
-            found[name] = found.get(name, 0) + own - np.average(own, weights=column.counts)
+        """The effect at each knot or level of every column in `rows`."""
+        coefficients, (own, axes) = self.regression.coefficients.copy(), self.shared.shape
+        coefficients[:own] += self.shared @ coefficients[own : own + axes]
+        found = {}
+        for name, rows in self.rows.items():
+            summed = np.sum([coefficients[part] for part in rows], axis=0)
+            if name in self.detailed:
+                found[name] = self.detailed[name].table @ summed
+            else:
+                mean = np.average(summed, weights=self.sample.texts[name].counts)
+                found[name] = LEVEL_SCALE * (summed - mean)
         return found
 
-    def wide_rows(self) -> tuple[slice, slice]:
-        """Where the components and the other numbers are among the regressors."""
-        end = len(self.fit.design.dense)
-        middle = end - len(self.candidates.numbers)
-        return slice(middle - len(self.candidates.components), middle), slice(middle, end)
+    def slopes(self) -> np.ndarray:
+        """Each standardised number's straight effect, beyond any that `effects` gives."""
+        coefficients = self.regression.coefficients
+        slopes = self.sample.wide[0].axes @ coefficients[self.component_rows]
+        brief = np.array([name not in self.detailed for name in self.sample.numbers], bool)
+        slopes[brief] += coefficients[self.number_rows]
+        return slopes
 
-    def level_rows(self) -> list[tuple[str, slice]]:
-        texts = list(self.candidates.texts.items())
-        texts += [(name, column) for name, column in texts if len(column.texts) > FEW_LEVELS]
-        rows = _slices(len(self.fit.design.dense), [len(column.texts) for _, column in texts])
-        return [(name, own) for (name, _), own in zip(texts, rows, strict=True)]
+    def shrinkage(self, rows: slice) -> np.ndarray:
+        return self.regression.shrinkage[self.regression.term[rows]]
 
-    def products(self, cause: int, scale: np.ndarray) -> list[Product]:
-        """Those that matter, for inputs that are `scale` times those searched."""
-        effects = self.fit.coefficients[: len(self.pairs)]
-        return [
-            Product(first, second, cause, float(effect / (scale[first] * scale[second])))
-            for (first, second), effect in zip(self.pairs.tolist(), effects, strict=True)
-            if abs(effect) > 1e-3
-        ]
+    def bends(self, name: str) -> bool:
+        """Whether a detailed number's effect is clearly not straight."""
+        rows = self.rows[name][0]
+        bent = self.regression.kind[self.regression.term[rows]] != Kind.STRAIGHT
+        return bool(self.shrinkage(rows)[bent].max(initial=0) > 0.5)
 
-    def relevance(
-        self, inputs: np.ndarray, columns: np.ndarray, all_columns: int
-    ) -> dict[str, float]:
-        """How surely each of `columns` matters in any way, from 0 to 1."""
-        fit = self.fit
-        over_time = strengths(inputs, *fit.likelihood.over_time(fit.slopes))
-        sure = expit(over_time / 2 - 1 - np.log(all_columns))
-        np.maximum.at(sure, self.pairs, fit.shrinkage[: len(self.pairs), None])
-        rows = dict(self.level_rows()) | self._detailed_rows()
-        return {
-            name: max(
-                sure[columns == name].max(), fit.shrinkage[fit.term[rows[name]]].max(initial=0)
-            )
-            for name in set(columns)
-        }
-
-    def _detailed_rows(self) -> dict[str, slice]:
-        detailed = self.candidates.detailed
-        rows = _slices(len(self.pairs), [len(column.regressors) for column in detailed.values()])
-        return dict(zip(detailed, rows, strict=True))
-
-    def _add_products(self, inputs: np.ndarray, kind: np.ndarray, unseen: np.ndarray) -> float:
-        """Take in the likeliest. Returns how far the best z² stands above what chance gives."""
-        strength, clearest = pair_strengths(inputs, self.fit.slopes), -np.inf
-        kind[tuple(self.pairs.T)] = 0
-        for one, more in enumerate(unseen, Kind.PRODUCT):
-            pairs = np.argwhere(kind == one)
-            excess = strength[tuple(pairs.T)] - 2 * np.log(len(pairs) + more + 1)
-            best = np.argsort(-excess)[:MOST_PRODUCTS]
-            best = best[excess[best] > -7]
-            self.fit.unlisted[one] = len(pairs) + more - len(best)
-            if len(best):
-                first, second = pairs[best].T
-                variance = np.where(excess[best] > 0, 0.05, 0.002)
-                self.fit.prepend(inputs[first] * inputs[second], np.full(len(best), one), variance)
-                self.pairs = np.vstack([pairs[best], self.pairs])
-                clearest = max(clearest, excess.max())
-        return clearest
+    def favour_strong_columns(self) -> set[str]:
+        """Those with a clear straight effect, whose bends are from now on more readily believed."""
+        fit, strong = self.regression, set()
+        least = STRONG + 2 * np.log(max(len(self.sample.names) / 30, 1))
+        for name in self.detailed:
+            rows = self.rows[name][0]
+            straight = fit.kind[fit.term[rows]] == Kind.STRAIGHT
+            if (fit.strength[rows][straight] - 1).sum() > least:
+                strong.add(name)
+                terms = np.unique(fit.term[rows])
+                fit.kind[terms] += np.isin(fit.kind[terms], BENDS)
+        return strong
 
 
-def _shared_axes(regressors: np.ndarray, count: int) -> np.ndarray:
-    """(count, axes). Columns that vary together tend to act together."""
-    if len(regressors) < 2:
-        return np.zeros((count, 0), "float32")
-    covariance = regressors @ regressors.T / regressors.shape[1]
+def fit_additive(sample: Sample, detailed: dict[str, Terms]) -> list[Additive]:
+    """A fit for each cause. Columns not in detail get a straight effect, or an effect a level."""
+    assert sample.outcome is not None
+    patients = len(sample.outcome)
+    terms = [term for column in detailed.values() for term in column.kinds]
+    components = numbers = np.empty((0, patients), "float32")
+    own = np.vstack([numbers, *(column.regressors for column in detailed.values())])
+    straight = np.repeat([kind == Kind.STRAIGHT for kind, _ in terms], [size for _, size in terms])
+    # Columns that were picked for their outcomes must not vouch for each other.
+    whole = len(sample.names) <= ALL_DETAILED
+    shared = _shared_axes(own, straight.astype(bool) & whole)
+    if brief := [j for j, name in enumerate(sample.numbers) if name not in detailed]:
+        wide, standard = sample.wide
+        components, numbers = wide.axes.T @ standard, standard[brief] if detailed else standard
+    terms += [(Kind.SHARED, 1)] * shared.shape[1] + [(Kind.COMPONENT, 1)] * len(components)
+    terms += [(Kind.STRAIGHT, 1)] * len(numbers)
+    dense = np.vstack([own, shared.T @ own, components, numbers])
+
+    texts = [(name, column) for name, column in sample.texts.items() if name not in detailed]
+    for _, column in texts:
+        terms += [(Kind.LEVEL if _has_many(column) else Kind.STRAIGHT, 1)] * len(column.texts)
+    # Among many levels, effects also share a variance.
+    many = [(name, column) for name, column in texts if _has_many(column)]
+    terms += [(Kind.STRAIGHT, len(column.texts)) for _, column in many]
+    rows: dict[str, list[slice]] = {}
+    _place(rows, 0, [(name, len(column.regressors)) for name, column in detailed.items()])
+    _place(rows, len(dense), [(name, len(column.texts)) for name, column in texts + many])
+    first_number = len(dense) - len(numbers)
+    wide_rows = slice(first_number - len(components), first_number), slice(first_number, len(dense))
+
+    design = Design(
+        Block.of(dense), Block.of(indicators([one for _, one in texts + many], patients))
+    )
+    kind, size = np.array(terms, int).reshape(-1, 2).T
+    edges, fits = bin_edges(sample.outcome, bins_for(sample.outcome)), []
+    for cause in range(1, sample.outcome.causes + 1):
+        likelihood = Likelihood(sample.outcome, cause, edges, sample.censored_weight)
+        regression = Regression(likelihood, design, np.repeat(np.arange(len(kind)), size), kind)
+        regression.unlisted[BENDS] = len(numbers)
+        regression.run(ROUNDS)
+        fits.append(Additive(regression, sample, detailed, rows, shared, *wide_rows))
+    return fits
+
+
+def _has_many(column: Levels) -> bool:
+    return len(column.texts) > FEW_LEVELS
+
+
+def _shared_axes(regressors: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """(regressors, axes). Columns that vary together tend to act together."""
+    if among.sum() < 2:
+        return np.zeros((len(regressors), 0), "float32")
+    covariance = regressors[among] @ regressors[among].T / regressors.shape[1]
     sizes, axes = np.linalg.eigh(covariance)
     excess = sizes - 1.1 * covariance.diagonal().mean()
-    return axes[:, excess > 0] * np.sqrt(excess[excess > 0])
+    shared = np.zeros((len(regressors), np.count_nonzero(excess > 0)), "float32")
+    shared[among] = axes[:, excess > 0] * np.sqrt(excess[excess > 0])
+    return shared
 
 
-def _slices(start: int, sizes: list[int]) -> list[slice]:
-    ends = (start + np.cumsum(sizes, dtype=int)).tolist()
-    return [slice(end - size, end) for end, size in zip(ends, sizes, strict=True)]
+def _place(rows: dict[str, list[slice]], start: int, sizes: list[tuple[str, int]]) -> None:
+    for name, size in sizes:
+        rows.setdefault(name, []).append(slice(start, start + size))
+        start += size

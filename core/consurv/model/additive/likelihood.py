@@ -53,7 +53,7 @@ class Likelihood:
         return Slopes(
             own - survived - BASELINE_RIDGE / 2 * moved @ moved,
             self.event - expected @ across,
-            weight @ across,
+            weight @ across + 1e-12,
             expected,
             weight,
             self.events - down @ expected - BASELINE_RIDGE * moved,

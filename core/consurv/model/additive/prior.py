@@ -4,17 +4,19 @@ A term is one regressor, or several that share a variance. Each kind of term has
 `VARIANCES`, which starts from a default and is fitted to the terms' evidence.
 """
 
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-VARIANCES = np.r_[0, 16 / 3.0 ** np.arange(11, -1, -1)]
+VARIANCES = np.r_[0, 16 / 3.0 ** np.arange(13, -1, -1)]
 DEFAULT_STRENGTH = 12  # the default weighs as much as this many terms
 EM_STEPS = 6
-SHIFTS = np.linspace(-2.4, 2.4, 7)
+SHIFTS = np.array([0, -2.4, -1.6, -0.8, 0.8, 1.6, 2.4])  # of a typical variance, in its `doubt`
+FLOORS = np.arange(1, 8)  # places in `VARIANCES`, for a small effect in every column
+FLOOR_CHANCE = 0.15  # of each, against no shift
+MOST_FLOOR = 2.5  # the variance of all those small effects together
 
 
 class Kind(IntEnum):
@@ -31,20 +33,19 @@ class Kind(IntEnum):
     SHARED = 10  # a direction along which several columns vary together
 
 
-@dataclass(frozen=True)
-class Default:
+class Default(NamedTuple):
     """At most this share and this number of a kind's terms matter, with a typical variance."""
 
     share: float
     most: float
     variance: float
     spread: float = 1.2  # of the log variance among terms
-    doubt: float = 0.01  # of the typical log variance among cohorts
+    doubt: float = 0.0  # of the typical log variance among cohorts
 
 
 DEFAULTS = {
     Kind.STRAIGHT: Default(1.0, 20, 0.014, 1.0, 0.5),
-    Kind.COMPONENT: Default(1.0, 64, 0.1, 0.6, 1.0),
+    Kind.COMPONENT: Default(1.0, 64, 0.25, 0.6, 1.0),
     Kind.SHARED: Default(1.0, 64, 0.01, 0.6, 0.7),
     Kind.LEVEL: Default(0.05, 1, 0.3),
     Kind.CURVE: Default(0.2, 3, 0.005),
@@ -57,21 +58,23 @@ DEFAULTS = {
 }
 
 
-def default_mixtures(terms: np.ndarray, shifts: ArrayLike = (0,)) -> np.ndarray:
-    """(shifts, kinds, variances), for this number of terms of each kind.
+def default_mixtures(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For this number of terms of each kind: (defaults, kinds, variances), and their log chances.
 
-    A shift moves the typical variance by so many of its `doubt`.
+    The first is the plain default. The others shift its typical variance, or give every straight
+    term that does not matter a small effect all the same.
     """
-    share, most, variance, spread, doubt = np.array(
-        [list(vars(DEFAULTS[kind]).values()) for kind in Kind]
-    ).T
-    distance = (
-        np.log(VARIANCES[1:] / variance[:, None]) - np.outer(shifts, doubt)[..., None]
-    ) / spread[:, None]
+    share, most, variance, spread, doubt = np.array([DEFAULTS[kind] for kind in Kind]).T[..., None]
+    distance = (np.log(VARIANCES[1:] / variance) - SHIFTS[:, None, None] * doubt) / spread
     slab = (1 + distance**2 / 4) ** -2.5  # heavy tails let a very strong effect through
-    matter = np.minimum(share, most / np.maximum(terms, 1))[:, None]
-    slab *= matter / slab.sum(axis=-1, keepdims=True)
-    return np.concatenate([1 + 1e-9 - slab.sum(axis=-1, keepdims=True), slab], axis=-1)
+    slab *= np.minimum(share, most / np.maximum(terms[:, None], 1)) / slab.sum(-1, keepdims=True)
+    shifted = np.concatenate([1 + 1e-9 - slab.sum(-1, keepdims=True), slab], axis=-1)
+    floored = np.repeat(shifted[:1], len(FLOORS), axis=0)
+    floored[np.arange(len(FLOORS)), Kind.STRAIGHT, FLOORS] += floored[:, Kind.STRAIGHT, 0]
+    floored[:, Kind.STRAIGHT, 0] = 0
+    possible = VARIANCES[FLOORS] * terms[Kind.STRAIGHT] < MOST_FLOOR
+    chances = np.r_[-(SHIFTS**2) / 2, np.where(possible, np.log(FLOOR_CHANCE), -np.inf)]
+    return np.concatenate([shifted, floored]), chances
 
 
 def choose_variances(
@@ -85,8 +88,8 @@ def choose_variances(
     """Each term's variance, and its shrinkage: from 0 for no effect to 1 for an unshrunk one.
 
     `score` and `information` are each regressor's, given all the others, and count for
-    `temper` of their face value as evidence. `unlisted` counts the
-    terms of each kind that were looked at and left out.
+    `temper` of their face value as evidence. `unlisted` counts the terms of each kind that were
+    looked at and left out.
     """
     gain = np.outer(VARIANCES, temper * information)
     each = (np.outer(VARIANCES, (temper * score) ** 2) / (1 + gain) - np.log1p(gain)) / 2
@@ -96,11 +99,14 @@ def choose_variances(
 
     members = np.eye(len(Kind))[kind]
     terms = members.sum(axis=0) + unlisted
-    defaults = default_mixtures(terms, SHIFTS)
-    fits = [np.log((likelihood * one.T[:, kind]).sum(axis=0)) @ members for one in defaults]
-    chances = softmax(np.array(fits) - SHIFTS[:, None] ** 2 / 2, axis=0)
-    mixtures = default = (chances[..., None] * defaults).sum(axis=0)
-    settled = DEFAULT_STRENGTH * default + unlisted[:, None] * default
+    defaults, chances = default_mixtures(terms)
+    fits = np.zeros(defaults.shape[:2])
+    for one in (Kind.STRAIGHT, Kind.COMPONENT, Kind.SHARED):
+        fits[:, one] = np.log(defaults[:, one] @ likelihood[:, kind == one]).sum(axis=1)
+    mixtures = default = (softmax(fits + chances[:, None], axis=0)[..., None] * defaults).sum(
+        axis=0
+    )
+    settled = (DEFAULT_STRENGTH + unlisted[:, None]) * default
     for _ in range(EM_STEPS):
         posterior = likelihood * mixtures.T[:, kind]
         posterior /= posterior.sum(axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from consurv.model.additive.design import Design
+from consurv.model.additive.design import Block, Design
 from consurv.model.additive.likelihood import Likelihood
 from consurv.model.additive.prior import VARIANCES, Kind, choose_variances, default_mixtures
 
@@ -15,7 +15,7 @@ FASTEST_FALL = 4  # of a variance in one round: look-alike columns must not all 
 class Regression:
     """One cause's fit. The regressors that matter most are solved together, exactly.
 
-    The others move along one joint direction a step, so a step's cost is linear in their number.
+    The others move along one joint direction a block, so a step's cost is linear in their number.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class Regression:
         self.coefficients = np.zeros(len(design))
         self.baseline, self.scores = likelihood.life_table, np.zeros(len(likelihood.event))
         self.slopes = likelihood.at(self.scores, self.baseline)
-        default = default_mixtures(np.bincount(kind, minlength=len(Kind)))[0]
+        default = default_mixtures(np.bincount(kind, minlength=len(Kind)))[0][0]
         self.variance = np.maximum(default @ np.minimum(VARIANCES, 0.1), 1e-8)[kind]
         self.shrinkage = np.zeros(len(kind))
         self.strength = np.zeros(len(design))  # each regressor's z², given the others
@@ -37,8 +37,12 @@ class Regression:
     def run(self, rounds: int) -> None:
         for _ in range(rounds):
             exact, score, information = self.step()
-            scores = self.gradient + self.information * self.coefficients
-            informations = self.information.copy()
+            # The others' uncertainty blurs each patient's score, which leaves less to learn from.
+            weight, precision = self.slopes.weight, 1 / self.variance[self.term]
+            blur = (self.information / (self.information + precision)).sum() / weight.sum()
+            left = max(np.average(1 / (1 + blur * weight), weights=weight), 0.5)
+            informations = np.where(self.design.is_sparse, 1, left) * self.information
+            scores = self.gradient + informations * self.coefficients
             scores[exact], informations[exact] = score, information
             # A quadratic overstates the case for a high risk in a few patients.
             temper = self.trust / np.maximum(1 + scores / informations * self.design.skew / 3, 0.8)
@@ -48,19 +52,19 @@ class Regression:
             )
             self.variance = np.maximum(variance, self.variance / FASTEST_FALL)
 
-    def prepend(self, regressors: np.ndarray, kind: np.ndarray, variance: np.ndarray) -> None:
-        """Take in more terms, of one regressor each. One that rests on a few surprising patients is
-        trusted less, since the fit will soon hide how few they are."""
-        squares, slopes = np.square(regressors), self.slopes
-        expected, observed = squares @ slopes.weight + 1e-9, squares @ slopes.residual**2
-        self.trust = np.r_[np.minimum(2 * expected / (expected + observed), 1), self.trust]
-        self.design = Design(np.vstack([regressors, self.design.dense]), self.design.levels)
-        self.term = np.r_[np.arange(len(kind)), self.term + len(kind)]
-        self.kind, self.variance = np.r_[kind, self.kind], np.r_[variance, self.variance]
-        self.coefficients, self.shrinkage, self.strength = (
-            np.r_[np.zeros(len(kind)), known]
-            for known in (self.coefficients, self.shrinkage, self.strength)
+    def append(self, regressors: np.ndarray, kind: np.ndarray, variance: np.ndarray) -> None:
+        """Take in more terms, of one regressor each."""
+        block, slopes = Block.of(regressors), self.slopes
+        # One that rests on a few surprising patients is trusted less, since the fit will hide that.
+        expected, observed = (
+            block.squares @ slopes.weight + 1e-9,
+            block.squares @ slopes.residual**2,
         )
+        self.trust = np.r_[self.trust, np.minimum(2 * expected / (expected + observed), 1)]
+        self.design = Design(*self.design.blocks, block)
+        self.term = np.r_[self.term, len(self.kind) + np.arange(len(kind))]
+        self.kind, self.variance = np.r_[self.kind, kind], np.r_[self.variance, variance]
+        self.coefficients = np.r_[self.coefficients, np.zeros(len(kind))]
         self._differentiate()
 
     def step(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -72,22 +76,26 @@ class Regression:
         gradient = self.gradient - precision * self.coefficients
         step = gradient / (self.information + precision)
         step[exact] = 0
-        part = (np.arange(len(step)) >= len(self.design.dense)).astype(int)
+        part, blocks = self.design.block, len(self.design.blocks)
 
-        x = np.vstack([self.design.rows(exact), self.design.scores(step)])
+        x = np.vstack([*self.design.rows(exact), self.design.scores(step)])
         rooted, with_bins = x * np.sqrt(slopes.weight), (x @ slopes.cell_weight).astype(float)
         through_bins = with_bins / slopes.bin_weight
-        prior = np.r_[precision[exact], np.bincount(part, precision * step**2, 2) + 1e-12]
+        prior = np.r_[precision[exact], np.bincount(part, precision * step**2, blocks) + 1e-12]
         covariance = _invert(rooted @ rooted.T - through_bins @ with_bins.T, prior)
-        pull = np.r_[gradient[exact], np.bincount(part, gradient * step, 2)]
+        pull = np.r_[gradient[exact], np.bincount(part, gradient * step, blocks)]
         move = covariance @ (pull - through_bins @ slopes.bin_residual)
-        step *= move[-2:][part]
-        step[exact] = move[:-2]
-        spread = covariance.diagonal()[:-2]
+        step *= move[-blocks:][part]
+        step[exact] = move[:-blocks]
+        spread = covariance.diagonal()[:-blocks]
         score = (self.coefficients + step)[exact] / spread
         baseline_step = slopes.bin_residual / slopes.bin_weight - move @ through_bins
         self._move(step, baseline_step, move.astype("float32") @ x, precision)
-        return exact, score, np.maximum(1 / spread - prior[:-2], 1e-3 * self.information[exact])
+        return (
+            exact,
+            score,
+            np.maximum(1 / spread - prior[:-blocks], 1e-3 * self.information[exact]),
+        )
 
     def _move(
         self, step: np.ndarray, baseline: np.ndarray, scores: np.ndarray, precision: np.ndarray
