@@ -165,8 +165,10 @@ def read_roles(column: StatusColumn, choices: Choices) -> Roles:
     if not choices.event_values:
         evident = tuple(rest) if censored and len(rest) == 1 else column.evident_event(rest)
         if evident is None or (competing and not evident):
+            doubt = "" if names.role(column.name) else " If it is no status, choose another column."
             raise Question(
-                f"Which value of {quoted(column.name)} means that the patient had the event?",
+                f"Which value of {quoted(column.name)} means that the patient had the event?"
+                + doubt,
                 "event_values",
                 [answer for answer in value_counts(column.text) if answer.value in rest],
             )
