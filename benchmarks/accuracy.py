@@ -4,15 +4,14 @@ from pathlib import Path
 from time import perf_counter
 
 import click
-import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import GENES, REPORTED, TUNING, Data, paper_cohort, simulated, tuning_cohort
 from benchmarks.peers import PEERS, Method, ours
-from benchmarks.protocol import curve_times, markdown, measure
-from consurv.curves import Curves
+from benchmarks.protocol import curve_times, measure, methods_option, show, speed_ratios
+from consurv import ConSurv, CoxPH, Outcome, SplineCox
 
-METHODS = {"ConSurv": ours("ConSurv"), **PEERS}
+METHODS = {"ConSurv": ours(ConSurv), "CoxPH": ours(CoxPH), "Spline Cox": ours(SplineCox), **PEERS}
 
 
 def run(cohorts: dict[str, tuple[Data, int]], methods: dict[str, Method]) -> pd.DataFrame:
@@ -25,44 +24,41 @@ def run(cohorts: dict[str, tuple[Data, int]], methods: dict[str, Method]) -> pd.
             times = curve_times(train)
             for name, method in methods.items():
                 started = perf_counter()
-                survival = method(train, test.X, times, seed)
+                curves = method(train, test.X, times, seed)
                 seconds = perf_counter() - started
-                figures = measure(train, test, Curves(times, survival))
-                rows.append({"Cohort": cohort, "method": name, "seconds": seconds, **figures})
+                figures = measure(train, test, curves)
+                rows.append({"Cohort": cohort, "method": name, **figures, "Seconds": seconds})
     return pd.DataFrame(rows).groupby(["Cohort", "method"], sort=False).mean()
 
 
 def warm_up(methods: dict[str, Method]) -> None:
     """Keep every method's imports out of its times."""
     frame = simulated(200, 8)
-    data = Data(frame.iloc[:, 2:], frame["time"].to_numpy(), frame["event"].to_numpy() > 0)
+    data = Data(frame.iloc[:, 2:], Outcome.of_target(frame))
     for method in methods.values():
         method(data, data.X, curve_times(data), 0)
 
 
-def cells(figures: pd.DataFrame) -> pd.DataFrame:
-    text = figures.apply(lambda f: f"{f['C']:.4f} / {f['IBS']:.4f} / {f['seconds']:.2f}", axis=1)
-    return text.unstack().loc[text.index.unique(0), list(METHODS)]
-
-
-@click.command()
+@click.command(params=[methods_option(METHODS)])
 @click.argument("folder", required=False, type=click.Path(exists=True, path_type=Path))
-def main(folder: Path | None) -> None:
+@click.option("--splits", default=25, help="At most this many splits of a cohort.")
+def main(folder: Path | None, names: tuple[str, ...], splits: int) -> None:
     """Run the paper's five cohorts from FOLDER or, with no folder, the tuning cohorts."""
     if folder:
-        figures = run({n: (paper_cohort(folder, n), s) for n, s in REPORTED.items()}, METHODS)
-        table = cells(figures)
-        table["ConSurv D-calibrated"] = figures["D-cal"][:, "ConSurv"].map("{:.0%}".format)
-        ratios = figures["seconds"][:, "Forest"] / figures["seconds"][:, "ConSurv"]
-        click.echo(markdown(table))
-        click.echo(f"\nTimes faster than the forest: {np.exp(np.log(ratios).mean()):.1f}")
-        return
-    figures = run({name: (tuning_cohort(name), 5) for name in (*TUNING, *GENES)}, METHODS)
+        cohorts = {
+            name: (paper_cohort(folder, name), min(splits, most)) for name, most in REPORTED.items()
+        }
+        groups = {"Mean": tuple(REPORTED)}
+    else:
+        cohorts = {name: (tuning_cohort(name), min(splits, 5)) for name in (*TUNING, *GENES)}
+        groups = {"Mean of the clinical": TUNING, "Mean of those with genes": GENES}
+    figures = run(cohorts, {name: METHODS[name] for name in names})
     means = {
-        f"Mean of {len(names)} {kind} cohorts": figures.loc[list(names)].groupby("method").mean()
-        for kind, names in (("clinical", TUNING), ("gene", GENES))
+        label: figures.loc[list(group)].groupby("method", sort=False).mean()
+        for label, group in groups.items()
     }
-    click.echo(markdown(cells(pd.concat([figures, pd.concat(means, names=["Cohort"])]))))
+    show(pd.concat([figures, pd.concat(means, names=["Cohort"])]))
+    speed_ratios(figures, "Forest")
 
 
 if __name__ == "__main__":

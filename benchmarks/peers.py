@@ -12,20 +12,21 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.cohorts import Data
-from consurv.methods import estimator_class
+from consurv.curves import Curves
+from consurv.model.base import SurvivalEstimator
 
-Method = Callable[[Data, pd.DataFrame, np.ndarray, int], np.ndarray]
+Method = Callable[[Data, pd.DataFrame, np.ndarray, int], Curves]
 
 
-def ours(name: str) -> Method:
-    def run(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.ndarray:
-        model = estimator_class(name)(random_state=seed).fit(train.X, train.y)
-        return model.carried_survival(X, times)
+def ours(kind: type[SurvivalEstimator], **settings: Any) -> Method:
+    def run(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> Curves:
+        model = kind(random_state=seed, **settings).fit(train.X, train.outcome)
+        return Curves(times, model.incidence(X, times))
 
     return run
 
 
-def cox(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.ndarray:
+def cox(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> Curves:
     from sksurv.linear_model import CoxPHSurvivalAnalysis
 
     x, new = _numbers(train.X, X)
@@ -36,7 +37,7 @@ def cox(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.ndarra
     return _scikit_survival(CoxPHSurvivalAnalysis(alpha=1.0).fit(x, train.y), new, times)
 
 
-def forest(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.ndarray:
+def forest(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> Curves:
     from sksurv.ensemble import RandomSurvivalForest
 
     x, new = _numbers(train.X, X)
@@ -44,14 +45,14 @@ def forest(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.nda
     return _scikit_survival(model.fit(x, train.y), new, times)
 
 
-def deepsurv(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.ndarray:
+def deepsurv(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> Curves:
     import torch
     import torchtuples as tt
     from pycox.models import CoxPH
 
     torch.manual_seed(seed)
     x, new = (part.astype("float32") for part in _numbers(train.X, X))
-    y = (train.time.astype("float32"), train.event.astype("float32"))
+    y = (train.outcome.time.astype("float32"), train.outcome.event.astype("float32"))
     fit, check = (
         (x[rows], (y[0][rows], y[1][rows]))
         for rows in train_test_split(np.arange(len(x)), test_size=0.2, random_state=seed)
@@ -67,7 +68,16 @@ def deepsurv(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> np.n
     return _steps(curves.index.to_numpy(), curves.to_numpy().T, times)
 
 
-PEERS: dict[str, Method] = {"Cox": cox, "Forest": forest, "DeepSurv": deepsurv}
+def survival_boost(train: Data, X: pd.DataFrame, times: np.ndarray, seed: int) -> Curves:
+    from hazardous import SurvivalBoost
+
+    x, new = _numbers(train.X, X)
+    y = pd.DataFrame({"event": train.outcome.cause.astype(int), "duration": train.outcome.time})
+    model = SurvivalBoost(show_progressbar=False, random_state=seed).fit(x, y)
+    return Curves(times, model.predict_cumulative_incidence(new, times)[:, 1:])
+
+
+PEERS: dict[str, Method] = {"Plain Cox": cox, "Forest": forest, "DeepSurv": deepsurv}
 
 
 def _numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -81,10 +91,10 @@ def _numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.nd
     return pipeline.fit_transform(train), pipeline.transform(test)
 
 
-def _scikit_survival(model: Any, x: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _scikit_survival(model: Any, x: np.ndarray, times: np.ndarray) -> Curves:
     return _steps(model.unique_times_, model.predict_survival_function(x, return_array=True), times)
 
 
-def _steps(jumps: np.ndarray, survival: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _steps(jumps: np.ndarray, survival: np.ndarray, times: np.ndarray) -> Curves:
     passed = np.searchsorted(jumps, times, side="right")
-    return np.where(passed > 0, survival[:, passed - 1], 1.0)
+    return Curves.of_survival(times, np.where(passed > 0, survival[:, passed - 1], 1.0))

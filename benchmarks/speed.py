@@ -16,7 +16,7 @@ from benchmarks.protocol import markdown
 SIZES = [(2_000, 30), (10_000, 30), (100_000, 30), (500, 20_000)]
 
 
-def simulate(folder: Path, patients: int, columns: int, seed: int = 0) -> Path:
+def simulate(folder: Path, patients: int, columns: int, seed: int = 0, text: bool = False) -> Path:
     """In another process: a child's peak memory starts from its parent's."""
     path = folder / f"{patients}x{columns}-{seed}.csv"
     code = (
@@ -24,7 +24,8 @@ def simulate(folder: Path, patients: int, columns: int, seed: int = 0) -> Path:
         "simulated(*map(int, sys.argv[2:])).to_csv(sys.argv[1], index=False)"
     )
     subprocess.run(
-        [sys.executable, "-c", code, path, *map(str, (patients, columns, seed))], check=True
+        [sys.executable, "-c", code, path, *map(str, (patients, columns, seed, int(text)))],
+        check=True,
     )
     return path
 
@@ -46,6 +47,8 @@ def tasks(folder: Path, million: bool) -> Iterator[tuple[str, tuple[object, ...]
     for patients, columns in SIZES + [(1_000_000, 30)] * million:
         file, study = simulate(folder, patients, columns), folder / f"study{patients}"
         yield f"`train`, {patients:,} × {columns:,}", ("train", file, "--out", study)
+    file = simulate(folder, 500, 1000, text=True)
+    yield "`train`, 500 × 1,000 text columns", ("train", file, "--out", folder / "texts")
     study, out = folder / "study2000", folder / "out"
     new = simulate(folder, 100_000, 30, seed=1)
     yield "`predict`, 100,000 rows", ("predict", study, new, "--at", 1000, "--out", out)

@@ -116,6 +116,9 @@ class EncoderNetwork(Network):
         self.encoder.set_dropout(DROPOUT * min(DROPOUT_UP_TO / len(patients.time), 1) ** 0.5)
 
     def extra_loss(self, batch: Batch) -> Tensor:
+        return self.prior()
+
+    def prior(self) -> Tensor:
         readout, hidden = self.readout(), self.encoder.hidden.weight
         linear, output = self.encoder.skip @ readout, self.encoder.output.weight @ readout
         size = hidden.norm(dim=-1)  # one an input
@@ -172,9 +175,9 @@ class HazardNetwork(EncoderNetwork):
         """(members, patients, causes, bins)."""
         return self.over_time(x) @ self.time_functions + self.baseline.unsqueeze(1)
 
-    def extra_loss(self, batch: Batch) -> Tensor:
+    def prior(self) -> Tensor:
         fading = self.fading.square().sum((1, 2, 3)) * (self.penalty * FADING_RIDGE / 2)
-        return super().extra_loss(batch) + fading
+        return super().prior() + fading
 
     def fit_loss(self, batch: Batch) -> Tensor:
         return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.cause)
