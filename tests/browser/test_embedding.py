@@ -55,6 +55,12 @@ def page(visit, dashboard, entry):
     return page
 
 
+def points_drawn(page):
+    return page.locator(".js-plotly-plot:has(.nsewdrag)").first.evaluate(
+        "plot => plot._fullData.flatMap(trace => trace.customdata ?? []).length"
+    )
+
+
 def lasso_the_left(page, study):
     """Draws around everyone left of a wide gap near the middle, and returns who they are."""
     xy = study.maps["ConSurv"].xy
@@ -116,7 +122,7 @@ def test_a_crowded_map_draws_a_sample_and_a_lasso_counts_everyone(
     go_to(page, "Embedding")
     inside = lasso_the_left(page, study)
     assert f"{copies * inside.sum():,} patients in the outlined region" in main_text(page)
-    assert MOST_POINTS <= page.locator(".scatterlayer .point").count() < MOST_POINTS + 50
+    assert 1000 < points_drawn(page) < MOST_POINTS
 
 
 def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
@@ -143,6 +149,7 @@ def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
     zoomed = view_of(page)
     assert zoomed[0] == pytest.approx([low[0], high[0]], abs=0.1)
     lasso(page, low + (high - low) * np.array([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9)]))
+    assert "No patient is in this region" not in main_text(page)
     pick(page, "Colour by", "age")
     go_to(page, "Subgroups")
     go_to(page, "Embedding")
@@ -151,7 +158,7 @@ def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
     assert view_of(page) == whole
 
 
-def test_a_click_opens_that_patient(page, study):
+def test_a_click_or_a_search_opens_that_patient(page, study):
     xy = study.maps["ConSurv"].xy
     row = KDTree(xy).query(xy, 2)[0][:, 1].argmax()  # the loneliest point is the surest to hit
     press(page, "Open a patient")
@@ -168,8 +175,6 @@ def test_a_click_opens_that_patient(page, study):
     go_to(page, "Embedding")
     expect(page.locator(".legend")).to_contain_text(f"Patient {study.cohort.ids[row]}")
 
-
-def test_a_search_marks_the_patient(page, study):
     enter(page, "Find a patient", "nobody")
     assert "No patient has the identifier “nobody”" in main_text(page)
     enter(page, "Find a patient", study.cohort.ids[123].lower())
@@ -177,23 +182,20 @@ def test_a_search_marks_the_patient(page, study):
     star = page.locator(".js-plotly-plot").evaluate(
         "p => p._fullData.filter(t => t.marker?.symbol == 'star').flatMap(t => [...t.x, ...t.y])"
     )
-    assert star == study.maps["ConSurv"].xy[123].tolist()
+    assert star == pytest.approx(study.maps["ConSurv"].xy[123], abs=1e-3)
     page.get_by_role("button", name="Open this patient").click()
     expect(page.get_by_role("combobox").first).to_have_value(study.cohort.ids[123])
 
 
-def test_every_colouring_draws_everyone(page, study):
+def test_every_colouring_and_the_checks_that_train_on_request(page, entry, study):
     concordance = study.maps["ConSurv"].concordance.value
     expect(page.get_by_test_id("stMetricValue")).to_have_text(f"{concordance:.3f}")
     options = options_of(page, "Colour by")
     assert options[4:] == list(study.cohort.predictors)
     for option in options:
         pick(page, "Colour by", option)
-        drawn = page.locator(".js-plotly-plot").locator(".scatterlayer .point")
-        expect(drawn).to_have_count(len(study.cohort))
+        assert points_drawn(page) == len(study.cohort)
 
-
-def test_the_checks_train_on_request_and_show_what_was_stored(page, entry):
     press(page, "Is it real?")
     page.get_by_role("button", name="Train on shuffled outcomes").click()
     expect(page.get_by_text("The pattern is stronger than chance")).to_be_visible()

@@ -48,6 +48,9 @@ def test_typed_cuts_and_a_second_method(study_page, trained_study):
     expected = consurv.compare_groups(study, "age", cuts=[60, 82], reference="60 to < 82").table()
     assert downloaded(page, nth=1)["difference"][0] == pytest.approx(expected["difference"][0])
 
+    press(page, "Who is in each group (Table 1)")
+    assert any(name.startswith("60 to < 82") for name in downloaded(page, nth=2).columns)
+
     press(page, "A panel a group")
     go_to(page, "Embedding")
     go_to(page, "Subgroups")
@@ -75,7 +78,11 @@ def test_an_awkward_cohort_on_a_tablet(visit, dashboard, tmp_path):
         pick(page, control, COLUMN)
         expect(page.locator(".legendtitletext")).to_have_text(COLUMN)
         assert set(LEVELS.values()) <= set(page.locator(".legendtext").all_text_contents())
-        shown = "Death without relapse by" if title == "Embedding" else "Observed (Aalen-Johansen)"
+        shown = (
+            f"{cohort.reading.endpoint.competing_name.capitalize()} by"
+            if title == "Embedding"
+            else "Observed (Aalen-Johansen)"
+        )
         assert shown in before
         assert 'The predictors include "quarters"' in main_text(page)
 

@@ -55,7 +55,7 @@ def test_every_patient_is_drawn_once_without_webgl_and_a_click_finds_them():
     assert sorted(drawn_points(figure)) == list(range(MOST_POINTS))
     drawn = [trace for trace in figure.data if trace.customdata is not None]
     for trace in drawn:
-        assert xy[trace.customdata[7]].tolist() == [trace.x[7], trace.y[7]]
+        assert xy[trace.customdata[7]] == pytest.approx([trace.x[7], trace.y[7]], abs=1e-3)
     assert figure.data[-1].customdata is None
     assert len({trace.marker.symbol for trace in drawn}) == 3
     assert {trace.type for trace in figure.data} == {"scatter"}

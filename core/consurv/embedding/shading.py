@@ -42,9 +42,10 @@ class _Grid:
     def totals(self, values: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(self.cell, values, CELLS**2).reshape(CELLS, CELLS).astype(np.float32)
 
-    def nearby(self, totals: np.ndarray, width: float) -> np.ndarray:
-        """Sums around each cell, weighted by a bell of height 1."""
-        apart = np.minimum(((self.axes[:, None] - self.axes[..., None]) / width) ** 2 / 2, 20)
+    def nearby(self, totals: np.ndarray, width: float | np.ndarray) -> np.ndarray:
+        """Sums around each cell, weighted by a bell of height 1. Its width may differ by axis."""
+        axes = self.axes / np.reshape(width, (-1, 1))
+        apart = np.minimum((axes[:, None] - axes[..., None]) ** 2 / 2, 20)
         across, up = np.exp(-apart).astype(np.float32)
         return across @ totals @ up
 
@@ -57,7 +58,7 @@ def shade(
     grid = _Grid(axes, places[:, 0] * CELLS + places[:, 1])
     counts, width = grid.totals(), _width(grid)
     weight, squares = grid.nearby(counts, width), grid.nearby(counts, width / np.sqrt(2))
-    reach = min(0.6 * width, 0.02 * np.ptp(axes, axis=1).max())
+    reach = np.ptp(axes, axis=1) * (0.6, 1) * np.clip(0.9 / np.sqrt(len(xy)), 0.014, 0.05)
     shore = np.clip(grid.nearby(np.sign(counts), reach) - 0.3, 0, 1)
     tested = (shore > 0) & (weight**2 >= FEWEST_NEARBY * squares)
     spread = np.sqrt(np.maximum(squares - weight**2 / len(xy), 1e-6))

@@ -131,4 +131,4 @@ def _is_number(column: pd.Series) -> bool:
 
 
 def number_text(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
+    return repr(float(number) + 0.0).removesuffix(".0")

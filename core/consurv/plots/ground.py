@@ -56,7 +56,7 @@ def add_ground(
         figure.add_heatmap(
             x=shadings[n].x,
             y=shadings[n].y,
-            z=z.T.astype(np.float32),
+            z=z.T.astype(float).round(3),
             xaxis=f"x{n}",
             yaxis=f"y{n}",
             coloraxis="coloraxis2",
@@ -82,25 +82,41 @@ def add_cards(
     card = CARD_HEIGHT / inside
     layout.yaxis.domain = card, 1 - card
     reach = 0.49 / max(-(-len(regions) // 2), 2)
-    shapes, cards = [], []
+    pointers, cards = [], []
     for index, (region, (middle, top)) in enumerate(zip(regions, _slots(regions), strict=True)):
         domain = {"x": [middle - reach, middle + reach], "y": [1 - card, 1] if top else [0, card]}
         cards.append(
             _card(region, region.outline == chosen) | {"ids": [str(index)], "domain": domain}
         )
-        shapes.append(
-            outline_shape(region.outline, {"color": "#aab4bf", "width": 1, "dash": "dot"})
-        )
         if view.holds(np.array(region.centre)):
             start = view.left + middle * (view.right - view.left), edges[top]
-            shapes += _pointer(start, region.centre)
-    layout.shapes = [*layout.shapes, *shapes]
-    figure.add_traces(cards)
+            pointers.append((start, region.centre))
+    borders = [region.outline for region in regions]
+    line = {"color": "#52606d", "width": 1.2}
+    rings = {
+        "size": [0, 11, 0] * len(pointers),
+        "color": "white",
+        "opacity": 1,
+        "line": line | {"width": 2},
+    }
+    figure.add_traces(
+        [
+            outline_trace(borders, {"color": "#aab4bf", "width": 1, "dash": "dot"}),
+            _lines(pointers, line) | {"mode": "lines+markers", "marker": rings},
+            *cards,
+        ]
+    )
 
 
-def outline_shape(outline: Outline, line: dict[str, Any]) -> dict[str, Any]:
-    path = "M" + "L".join(f"{x:.5f},{y:.5f}" for x, y in outline) + "Z"
-    return {"type": "path", "path": path, "line": line}
+def outline_trace(outlines: Sequence[Outline], line: dict[str, Any]) -> dict[str, Any]:
+    return _lines([(*outline, outline[0]) for outline in outlines], line)
+
+
+def _lines(paths: Sequence[Outline], line: dict[str, Any]) -> dict[str, Any]:
+    # A trace, not shapes: after a shape that is sized in pixels, plotly's lasso reports pixels.
+    x, y = np.vstack([(*path, (np.nan, np.nan)) for path in paths] or [np.empty((0, 2))]).T
+    quiet = {"showlegend": False, "hoverinfo": "skip"}
+    return {"type": "scatter", "x": x, "y": y, "mode": "lines", "line": line} | quiet
 
 
 def _slots(regions: Sequence[NamedRegion]) -> list[tuple[float, int]]:
@@ -117,16 +133,6 @@ def _slots(regions: Sequence[NamedRegion]) -> list[tuple[float, int]]:
     return [slots[index] for index in best]
 
 
-def _pointer(start: tuple[float, float], end: tuple[float, float]) -> list[dict[str, Any]]:
-    line = {"color": "#52606d", "width": 1.2}
-    pixels = {"xsizemode": "pixel", "ysizemode": "pixel", "xanchor": end[0], "yanchor": end[1]}
-    ring = {"x0": -5, "x1": 5, "y0": -5, "y1": 5, "line": line | {"width": 2}, "fillcolor": "white"}
-    return [
-        {"type": "line", "x0": start[0], "y0": start[1], "x1": end[0], "y1": end[1], "line": line},
-        {"type": "circle"} | pixels | ring,
-    ]
-
-
 def _card(region: NamedRegion, chosen: bool) -> dict[str, Any]:
     fill, edge = _TINTS[region.side]
     lines = [f"<b>{plot_label(region.risk)}</b> · {region.size}", *map(plot_label, region.lines)]
@@ -140,7 +146,9 @@ def _card(region: NamedRegion, chosen: bool) -> dict[str, Any]:
         "textposition": "middle center",
         "textfont": {"size": 14, "color": theme.INK},
         "hovertemplate": f"{plot_label(region.name)}<br>{plot_label(region.detail)}<extra></extra>",
-        "marker": {"colors": [fill], "cornerradius": 6, "line": border},
+        # A tile without a pattern, however empty, makes plotly draw the whole figure twice.
+        "marker": {"colors": [fill], "cornerradius": 6, "line": border}
+        | {"pattern": {"shape": ["-"], "solidity": 0, "bgcolor": fill}},
         "pathbar": {"visible": False},
         "tiling": {"pad": 0},
     }

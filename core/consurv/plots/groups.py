@@ -45,7 +45,7 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
     table = ROW_HEIGHT * len(groups)
     # Room for the legend is kept at the top, since a long one would squeeze the table's rows.
     above = 70 + 16 * len(groups) * (sum(len(group.label) for group in groups) > 60)
-    inside = PLOT_HEIGHT + 85 + table
+    inside, longest = PLOT_HEIGHT + 85 + table, max(len(group.label[:18]) for group in groups)
     figure = theme.new_figure(
         inside + above + 10,
         xaxis=_time_axis(drawn) | {"title": {"text": drawn.axis.title}},
@@ -68,7 +68,7 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
             "tracegroupgap": 0,
         },
         legend2=_line_legend(drawn, inside),
-        margin={"t": above, "b": 10},
+        margin={"t": above, "b": 10, "l": max(35 + 7 * longest, 80)},
     )
     traces = []
     for index, group in enumerate(groups):

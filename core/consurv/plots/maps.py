@@ -16,11 +16,18 @@ from consurv.plots.colourings import Colouring, Layer, by_status, plain, short_l
 from consurv.plots.ground import add_ground
 from consurv.present.escaping import plot_label
 
-MOST_POINTS = 2_600  # a browser draws this many at once; of more, a random sample is drawn
+MOST_POINTS = 2_600  # a browser draws these at once; of more, it gets a sample half this size
+MOST_IN_A_PANEL = 2_000
 FEWEST_POINTS = 20  # of each kind, however rare
 COATS = 3
 # UMAP's coordinates have no unit, so the axes carry no numbers.
-_AXIS = {"showticklabels": False, "ticks": "", "showgrid": False, "showline": False}
+_AXIS = {
+    "showticklabels": False,
+    "ticks": "",
+    "showgrid": False,
+    "showline": False,
+    "automargin": False,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +67,7 @@ def map_figure(
     for layer, points in coats:
         marker = {"size": size * layer.size, "symbol": layer.symbol, "color": layer.colour}
         if colouring.scale and not layer.colour:
-            values = colouring.scale.values[points].astype(np.float32)
+            values = colouring.scale.values[points]
             marker |= {"color": values, "coloraxis": "coloraxis"}
         hover = _hover(colouring, layer, points, describe) if describe else {"hoverinfo": "skip"}
         traces.append(_scatter(xy[points], marker, showlegend=False, **hover))
@@ -86,7 +93,7 @@ def maps_figure(
     figure, shadings = go.Figure(), {}
     for index, (name, one) in enumerate(maps.items()):
         colouring = by_status(one.outcome.status_at(horizon), when)
-        alone = map_figure(one.xy, colouring, height=panel, most=MOST_POINTS // 2)
+        alone = map_figure(one.xy, colouring, height=panel, most=MOST_IN_A_PANEL)
         if not index:  # the first map's legend serves all
             figure.update_layout(
                 alone.layout, height=inside + 70, margin={"t": 60, "b": 10, "l": 5}
@@ -150,7 +157,7 @@ def _coats(layers: list[Layer], seen: np.ndarray, most: int) -> list[tuple[Layer
     """The points in drawing order. A few kinds take turns, so that none buries another."""
     order = _shuffled(len(seen))
     order = order[seen[order]]
-    points = {}
+    points, most = {}, most if len(order) <= most else most // 2
     for layer in layers:
         own = layer.members[order]
         points[layer] = order[own][: max(int(own[:most].sum()), FEWEST_POINTS)]
@@ -167,7 +174,7 @@ def _shuffled(size: int) -> np.ndarray:
 
 
 def _scatter(xy: np.ndarray, marker: dict[str, Any], **options: Any) -> dict[str, Any]:
-    x, y = xy.astype(np.float32).T
+    x, y = xy.astype(float).round(3).T
     still = {"unselected": {"marker": {"opacity": 1}}}
     return (
         {"type": "scatter", "x": x, "y": y, "mode": "markers", "marker": marker} | still | options
@@ -185,7 +192,7 @@ def _hover(
     else:
         value = ": ".join(filter(None, [colouring.title, short_label(layer.name)]))
     return {
-        "customdata": points.astype(np.int32),
+        "customdata": points,
         "text": np.array(describe(points), object),
         "hovertemplate": f"%{{text}}<br>{value}<extra></extra>",
     }

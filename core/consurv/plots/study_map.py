@@ -15,7 +15,7 @@ from consurv.evaluation.splits import split_column, splits_into_ranges
 from consurv.methods import MAIN
 from consurv.plots import colourings, theme
 from consurv.plots.colourings import Colouring, short_label
-from consurv.plots.ground import add_cards, add_ground, outline_shape
+from consurv.plots.ground import add_cards, add_ground, outline_trace
 from consurv.plots.maps import Marks, map_figure
 from consurv.present.escaping import plot_label
 from consurv.present.maps import MapGuide, map_guide, patient_lines
@@ -60,7 +60,10 @@ def guided_map(
         ]
 
     figure = map_figure(drawn.xy, colouring, marks, view=view, describe=describe, height=HEIGHT)
-    figure.layout.margin.update(t=34, b=30 if guide.risk_rises else 4)
+    # Margins that already fit the legend and the scales spare plotly a second drawing.
+    scales = colouring.scale is not None or not guide.shading.is_empty
+    top = 64 if colouring.title and not colouring.scale else 40
+    figure.layout.margin.update(t=top, b=30 if guide.risk_rises else 4, r=108 if scales else 4)
     halves = colouring.scale is not None and not guide.shading.is_empty
     bar = {"len": 0.48, "y": 0, "yanchor": "bottom"} if halves else {"len": 0.7}
     if halves:
@@ -68,7 +71,7 @@ def guided_map(
     add_ground(figure, {"": guide.shading}, guide.when, bar, 1 if colouring.quiet else 0.45)
     add_cards(figure, guide.regions, view, outline)
     if outline:
-        figure.add_shape(outline_shape(outline, {"color": theme.INK, "width": 2}))
+        figure.add_trace(outline_trace([outline], {"color": theme.INK, "width": 2}))
     if guide.risk_rises:
         text = "←  lower predicted risk  ·  higher predicted risk  →"
         place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -4}

@@ -10,7 +10,7 @@ from consurv.evaluation.splits import Split
 from consurv.inference.group_tests import GroupComparison, GroupSummary, compare_groups
 from consurv.notices import Notice, Summarised
 from consurv.present.axes import TimeAxis, cohort_axis
-from consurv.words import counted, duration, quoted
+from consurv.words import counted, duration, p_value, quoted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,8 +44,8 @@ class GroupAccount(Summarised):
         )
         answer = "differ" if test.p < 0.05 else "show no clear difference"
         grounds = [
-            f"{test.name}, over all of follow-up: p {_p(test.p, '= ')} (chi-squared "
-            f"{test.chi_squared:.2f} on {counted(test.degrees, 'degree')} of freedom).",
+            f"{test.name}, over all of follow-up: p {'= ' * (test.p >= 0.001)}{p_value(test.p)}",
+            f"(chi-squared {test.chi_squared:.2f} on {counted(test.degrees, 'degree')} of freedom).",
             "It allows for related patients." * self.comparison.grouped,
             "A group has few events, so the p-value is rough." * test.few_events,
             "Patients with a blank are not compared." * (self.blank is not None),
@@ -97,7 +97,7 @@ class GroupAccount(Summarised):
                 cells["Difference"] = (
                     _text(group.difference, scale, digits) if group.difference else other
                 )
-                cells["p"] = "–" if group.p is None else _p(group.p)
+                cells["p"] = "–" if group.p is None else p_value(group.p)
             return cells
 
         return pd.DataFrame(map(row, comparison.groups))
@@ -137,10 +137,6 @@ def group_account(
     return GroupAccount(
         by, comparison, split.exploratory, split.blank, endpoint, axis, cohort.notices
     )
-
-
-def _p(value: float, equals: str = "") -> str:
-    return "< 0.001" if value < 0.001 else f"{equals}{value:.{3 if value < 0.1 else 2}f}"
 
 
 def _text(estimate: Estimate, scale: float, digits: int) -> str:

@@ -66,7 +66,7 @@ def who_is_drawn(study: Study, view: View, most_points: int) -> str:
         f"The map holds a random {mapped:,} of the {len(study.cohort):,} patients."
         * (mapped < len(study.cohort)),
         f"{mapped - seen:,} lie outside this view." * (seen < mapped),
-        f"A random {most_points:,} of {seen:,} are drawn as points; zoom in for more. The shading, "
+        f"A random sample of the {seen:,} is drawn as points; zoom in for more. The shading, "
         "the cards and a lasso count them all." * (seen > most_points),
     ]
     return " ".join(filter(None, sentences))

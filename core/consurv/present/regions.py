@@ -57,8 +57,8 @@ def regions_of(study: Study, shading: Shading) -> list[NamedRegion]:
     when, usual = duration(study.horizon, cohort.reading.endpoint.unit), shading.cohort_risk
 
     def named(region: Region) -> NamedRegion:
-        risk = _observed(study, drawn.rows[region.points])
-        side = ((risk.low or 0) > usual) - ((risk.high or 1) < usual)
+        risk, until, detail = _observed(study, drawn.rows[region.points])
+        side = ((risk.low or 0) > usual) - ((risk.high or 1) < usual and until == when)
         traits = ", ".join(map(_trait_in_words, region.traits))
         return NamedRegion(
             outline=region.outline,
@@ -66,8 +66,8 @@ def regions_of(study: Study, shading: Shading) -> list[NamedRegion]:
             lines=tuple(_trait_in_words(one, LONGEST_TRAIT) for one in region.traits) or (MIXED,),
             name=f"Mostly {traits}" if traits else MIXED,
             size=counted(len(region.points), "patient"),
-            risk="Short follow-up" if risk.value is None else f"{risk.value:.0%} by {when}",
-            detail=_observed_in_words(study, risk),
+            risk=f"{risk.value:.0%} by {until}",
+            detail=detail,
             side=0 if shading.is_empty else side,
         )
 
@@ -90,7 +90,7 @@ def region_account(study: Study, outline: Outline, name: str) -> RegionAccount |
         f"{competing * (outcome.causes > 1)} in all.",
         f"The model predicts {endpoint.event_name} by {duration(study.horizon, endpoint.unit)} for "
         f"{100 * study.held_out_risk()[rows].mean():.0f} in 100 of them. "
-        + _observed_in_words(study, _observed(study, rows)),
+        + _observed(study, rows)[2],
     )
     groups = drawn_groups(cohort, split, {MAIN: study.methods[MAIN].curves}, study.horizon)
     found = differences(cohort.predictors, rows, others)
@@ -131,23 +131,21 @@ def patients_table(study: Study, rows: np.ndarray) -> pd.DataFrame:
     return results.join(own, rsuffix=" (in the file)")
 
 
-def _observed(study: Study, rows: np.ndarray) -> Estimate:
-    outcome, group = study.cohort.outcome.take(rows), study.cohort.group
-    curve = observed_risk(outcome, group=None if group is None else group[rows])
-    # Where nearly everyone had an event, few remain at risk and yet the risk is known.
-    if study.horizon > latest_horizon(outcome) and curve.event_free_at(study.horizon) > 0.1:
-        return Estimate(reason="too few remain at risk")
-    return curve.estimate_at(min(study.horizon, curve.times[-1]))
-
-
-def _observed_in_words(study: Study, risk: Estimate) -> str:
-    if risk.value is None:
-        return "Too few of them remain at risk at the horizon to say what happened."
+def _observed(study: Study, rows: np.ndarray) -> tuple[Estimate, str, str]:
+    """Their risk; by when, which is the horizon if their follow-up tells it; and in a sentence."""
+    cohort, time = study.cohort, study.horizon
+    outcome, unit = cohort.outcome.take(rows), cohort.reading.endpoint.unit
+    curve = observed_risk(outcome, group=None if cohort.group is None else cohort.group[rows])
+    # Where most had an event, few remain at risk and yet the risk is known.
+    if curve.estimate_at(time).value is None or curve.event_free_at(time) > 0.25:
+        time = min(time, latest_horizon(outcome))
+    risk, when = curve.estimate_at(time), duration(time, unit)
+    early = f" by {when}, after which too few remain at risk" * (time < study.horizon)
     interval = ""
     if risk.low is not None and risk.high is not None:
         interval = f", 95% interval {100 * risk.low:.0f} to {100 * risk.high:.0f}"
-    method = estimator_name(study.cohort.outcome.causes)
-    return f"Observed: {100 * risk.value:.0f} in 100 ({method}{interval})."
+    grounds = estimator_name(outcome.causes) + interval
+    return risk, when, f"Observed{early}: {100 * (risk.value or 0):.0f} in 100 ({grounds})."
 
 
 def _trait_in_words(trait: Trait, most: int = 200) -> str:

@@ -15,6 +15,7 @@ from consurv.present.axes import cohort_axis
 from consurv.present.escaping import markdown
 from consurv.study.records import RAW_MAP, SHUFFLED_MAP, Study
 from consurv.words import duration
+from consurv_dashboard.views.parts.map_drawing import drawn_once
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.views.parts.subgroup_view import show_finding
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_table
@@ -100,7 +101,7 @@ def _offer(label: str, kind: str, start: Callable[[], None]) -> None:
 def _maps(study_key: str, _study: Study, names: tuple[str, ...]) -> go.Figure:
     when = duration(_study.horizon, _study.cohort.reading.endpoint.unit)
     maps = {name: _study.maps[name] for name in names}
-    return maps_figure(maps, _study.horizon, when, _study.cohort.group)
+    return drawn_once(maps_figure(maps, _study.horizon, when, _study.cohort.group))
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)

@@ -23,6 +23,7 @@ from consurv.present.maps import MapGuide
 from consurv.study.records import Study
 from consurv.words import counted
 from consurv_dashboard.views.parts import chosen_patient, map_region
+from consurv_dashboard.views.parts.map_drawing import drawn_once
 from consurv_dashboard.views.parts.map_region import OpenRegion
 from consurv_dashboard.views.parts.subgroup_view import show_finding
 from consurv_dashboard.widgets import kept, show_figure
@@ -191,5 +192,7 @@ def _figure(
     colouring = colouring_choices(_study)[label]()
     figure = guided_map(_study, _guide(study_id, _study), colouring, marks, view, outline)
     figure.layout.dragmode, figure.layout.selectdirection = _TOOLS[tool][0], "d"
+    # As Streamlit would set it, which would cost a second drawing.
+    figure.layout.clickmode = "event+select" if tool == CLICK else "event"
     figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
-    return figure
+    return drawn_once(figure)

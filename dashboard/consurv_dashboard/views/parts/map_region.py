@@ -13,10 +13,11 @@ from consurv.plots.groups import subgroup_figure
 from consurv.present import regions as words
 from consurv.present.escaping import markdown
 from consurv.present.regions import NamedRegion, RegionAccount
-from consurv.present.spreadsheets import csv_bytes
+from consurv.present.spreadsheets import spreadsheet_bytes
 from consurv.study.records import Study
 from consurv.study.store import selections
 from consurv.study.store.selections import Selection
+from consurv_dashboard.views.parts.map_drawing import drawn_once
 from consurv_dashboard.views.parts.subgroup_view import (
     show_distances,
     show_finding,
@@ -130,7 +131,7 @@ def _offer_keeping(study: Study, region: OpenRegion) -> None:
     with row:
         download(
             "Download these patients",
-            lambda: csv_bytes(words.patients_table(study, region.selection.rows(study))),
+            lambda: spreadsheet_bytes(words.patients_table(study, region.selection.rows(study))),
             region.name,
             ".csv",
         )
@@ -168,4 +169,4 @@ def _account(
     study_id: str, _study: Study, name: str, outline: Outline
 ) -> tuple[RegionAccount, go.Figure] | None:
     account = words.region_account(_study, outline, name)
-    return account and (account, subgroup_figure(account.groups))
+    return account and (account, drawn_once(subgroup_figure(account.groups)))

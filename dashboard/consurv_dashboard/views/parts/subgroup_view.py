@@ -23,10 +23,12 @@ from consurv.evaluation.splits import (
 )
 from consurv.plots.groups import panel_figure, subgroup_figure
 from consurv.present import subgroups as words
+from consurv.present.cohort_tables import GAP_HELP, baseline_table
 from consurv.present.escaping import markdown
 from consurv.present.group_tests import GroupAccount, group_account
 from consurv.present.subgroups import DrawnGroups
 from consurv.words import counted, number
+from consurv_dashboard.views.parts.map_drawing import drawn_once
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices, show_table
 from consurv_dashboard.workspace import memory
 
@@ -92,6 +94,11 @@ def show_subgroups(
             st.caption(f"The {counted(undrawn, 'patient')} left off the map are in neither group.")
     show_distances(drawn, key)
     _show_comparison(partial(_compare, what, cohort, split, horizon, label), f"{key}-{label}")
+    with st.expander("Who is in each group (Table 1)", **kept(f"{key}-table-one", False)) as box:
+        if box.open:
+            table = _table_one(what, cohort, split, name if kind == "column" else None)
+            show_table(table, "table-1-by-group", rows=22)
+            st.caption(GAP_HELP)
     if hidden := cohort.reading.leaking:
         names = ", ".join(map(markdown, hidden[:MOST_NAMED])) + ", …" * (len(hidden) > MOST_NAMED)
         st.caption(f"Not offered as a split, since it can tell the outcome: {names}.")
@@ -215,9 +222,9 @@ def _draw(
 ) -> tuple[DrawnGroups, go.Figure]:
     """`what` stands in for the large arguments in the cache's key."""
     drawn = words.drawn_groups(_cohort, _split, {name: _curves[name] for name in methods}, horizon)
-    if apart:
-        return drawn, panel_figure(drawn)
-    return drawn, subgroup_figure(drawn, title, bands=len(_split.labels) <= MOST_BANDS)
+    bands = len(_split.labels) <= MOST_BANDS
+    figure = panel_figure(drawn) if apart else subgroup_figure(drawn, title, bands=bands)
+    return drawn, drawn_once(figure)
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
@@ -225,3 +232,8 @@ def _compare(
     what: tuple, _cohort: Cohort, _split: Split, horizon: float, by: str, reference: str | None
 ) -> GroupAccount:
     return group_account(_cohort, _split, horizon, by, reference)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Counting…")
+def _table_one(what: tuple, _cohort: Cohort, _split: Split, by: str | None) -> pd.DataFrame:
+    return baseline_table(_cohort, _split, by=by)
