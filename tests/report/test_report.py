@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -206,7 +207,7 @@ def test_competing_events_are_counted_and_curves_have_their_numbers_at_risk(comp
 
 def test_the_checklist_is_whole_and_claims_only_what_was_done(study, second):
     def claims(*results, subgroups=True):
-        return tripod_table(results, subgroups).set_index("Item")["In this report"]
+        return tripod_table(results, subgroups, True).set_index("Item")["In this report"]
 
     late = second.assign(months=second["months"] / 2)
     results = [
@@ -227,6 +228,56 @@ def test_the_checklist_is_whole_and_claims_only_what_was_done(study, second):
     named = {name for claim in full if ":" in claim for name in claim.split(": ")[1].split(", ")}
     assert named | {"Added value"} <= set(re.findall("<h2>(.*?)</h2>", page))
     assert "multiplied by" in section(page, "Summary")
+
+
+def tables_in(text):
+    rows = (re.findall("<tr>(<td>.*?)</tr>", table) for table in text.split("<tbody>")[1:])
+    return [[re.findall("<td>(.*?)</td>", row) for row in own] for own in rows]
+
+
+def risks_by_hand(terms, baseline, patient):
+    """The risk at each printed time but 0, as the report says to work it out."""
+    score = np.array(terms[0][2:], float)
+    for name, term, *coefficients in terms[1:]:
+        x = patient[name]
+        if pd.isna(x) or term == "is blank":
+            value = pd.isna(x) and term == "is blank"
+        elif term == "is any other level":
+            value = [name, f"= {x}"] not in [row[:2] for row in terms]
+        elif term.startswith("= "):
+            value = x == term[2:]
+        else:
+            value = eval(term.replace("^", "**"), {"x": x, "log": np.log})
+        score += value * np.array(coefficients, float)
+    steps = np.diff(np.array(baseline, float)[:, 1:], axis=0) * np.exp(score)
+    total = np.maximum(steps.sum(axis=1), 1e-300)
+    free = np.exp(-np.r_[0, total.cumsum()[:-1]])
+    return np.cumsum(free * (1 - np.exp(-total)) * steps[:, 0] / total)
+
+
+@pytest.mark.parametrize(
+    ("which", "method", "error"),
+    [
+        ("trained_study", "CoxPH", 5e-5),
+        ("trained_study", "Spline Cox", 5e-5),
+        ("competing_study", "CoxPH", 2e-3),
+    ],
+)
+def test_predict_can_be_recomputed_from_the_printed_equation(which, method, error, request):
+    study = request.getfixturevalue(which)
+    terms, baseline = tables_in(
+        section(consurv.report(study, by=[], method=method), "Cox equation")
+    )
+    new = study.cohort.predictors[:40].astype(object)
+    for row, name in enumerate(new):
+        new.loc[row, name] = None
+    new.loc[9, study.cohort.predictors.select_dtypes("category").columns[0]] = "unheard of"
+    new["age"] += 0.5  # or they would be the study's own patients
+    times = [float(row[0]) for row in baseline[1:]]
+    predicted = consurv.predict(study, new, at=times, method=method).filter(regex=r"^risk_\d")
+    by_hand = [risks_by_hand(terms, baseline, patient) for patient in new.to_dict("records")]
+    assert study.horizon in times
+    np.testing.assert_allclose(by_hand, predicted, atol=error, rtol=0)
 
 
 def test_the_word_file_holds_the_report_s_tables(tmp_path, study):

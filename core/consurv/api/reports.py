@@ -15,6 +15,7 @@ from consurv.documents.report.contents import Contents, Result, results_of
 from consurv.errors import InputError
 from consurv.files import write_whole
 from consurv.inference.terms import Adjustment
+from consurv.methods import COX_MODELS
 from consurv.study.performance import key_columns
 from consurv.study.records import Study
 from consurv.words import listed, quoted
@@ -38,6 +39,7 @@ def report(study: Study, out: str | Path | None = None, **options: Any) -> str:
     table_one_by: a column to split Table 1 by.
     predictors, reference, per: the adjusted model, as for `hazard_ratios`.
     r_squared: as for `sample_size`.
+    method: the Cox model whose equation is printed, "CoxPH" or "Spline Cox".
     exact_counts: give small counts and name rare levels, which are hidden by default.
     results: what `validate`, `recalibrate` and `added_value` returned. Those that are stored with
         the study are always covered.
@@ -72,13 +74,16 @@ def _report(
     table_one_by: str | None = None,
     predictors: str | Sequence[str] = (),
     reference: Mapping[str, str] | None = None,
-    per: Mapping[str, float] | None = None,
+    per: Mapping[str, float | str] | None = None,
     r_squared: float | None = None,
+    method: str = COX_MODELS[0],
     exact_counts: bool = False,
     results: Result | Sequence[Result] = (),
 ) -> Report:
     if not isinstance(study, Study):
         raise InputError("A report describes patients and how the model did: it needs a study.")
+    if method not in COX_MODELS:
+        raise InputError(f"Only {listed(COX_MODELS)} have an equation, not {quoted(str(method))}.")
     known = pd.Index(split_names(study.cohort))
     by = key_columns(study.cohort) if by is None else _several(by)
     if unknown := [name for name in by if not same_column(name, known)]:
@@ -95,6 +100,7 @@ def _report(
         adjustment=Adjustment(_several(predictors), reference or {}, per or {}),
         r_squared=r_squared,
         exact=exact_counts,
+        method=method,
     )
     return build_report(contents)
 

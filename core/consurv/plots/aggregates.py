@@ -24,9 +24,6 @@ def grid_curves_help(competing: bool = False) -> str:
     )
 
 
-GRID_CURVES_HELP = grid_curves_help()
-
-
 def grid_curves_figure(
     groups: Sequence[GridCurve], unit: str | None, competing: bool = False, exact: bool = False
 ) -> go.Figure:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import consurv
+from consurv.methods import COX_MODELS
 from consurv_dashboard.commands.adjustment_options import adjustment_options
 from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_output
 
@@ -32,17 +33,21 @@ if TYPE_CHECKING:
 @click.option(
     "--r-squared", type=float, help="For the sample size: Cox-Snell R² from an earlier study."
 )
+@click.option(
+    "--method",
+    type=click.Choice(COX_MODELS, case_sensitive=False),
+    default=COX_MODELS[0],
+    help="The Cox model whose equation is printed. Default: CoxPH.",
+)
 @click.option("--exact-counts", is_flag=True, help="Give small counts, and name rare levels.")
 def command(
     folder: Path, out: Path, by: tuple[str, ...], adjustment: "Adjustment", **options: Any
 ) -> None:
     """Write the study's report, with its validations: one file with no patient rows."""
-    from consurv.api.reports import report_tables
-
     check_output(out)
     study = consurv.load(folder)
     options |= vars(adjustment) | {"by": by or None}
     if out.suffix.lower() == ".docx":
-        write_output(out, report_tables(study, **options))
+        write_output(out, consurv.report_tables(study, **options))
     else:
         write_output(out, consurv.report(study, **options).encode())

@@ -3,11 +3,11 @@
 import streamlit as st
 
 import consurv
-from consurv.api.reports import report_tables
-from consurv.documents.report.contents import results_of, title_of
+from consurv.documents.report.contents import results_of, title_of, why_no_equation
 from consurv.documents.report.tripod import tripod_table
 from consurv.errors import InputError
 from consurv.evaluation.aggregates import SMALLEST_CELL
+from consurv.methods import COX_MODELS
 from consurv.notices import Notice
 from consurv.present.escaping import markdown
 from consurv.study.performance import grouping_columns, key_columns
@@ -37,7 +37,7 @@ by = choices.multiselect(
     names,
     max_selections=MOST_SPLITS,
     help="Reviewers expect sex, age, ethnicity and site, where they were recorded.",
-    width=360,
+    width=480,
     **kept("report.by", key_columns(study.cohort), among=names),
 )
 table_one_by = choices.selectbox(
@@ -48,7 +48,17 @@ table_one_by = choices.selectbox(
     width=200,
     **kept("report.table_one_by", None, among=names),
 )
-r_squared = choices.number_input(
+exact = st.checkbox(
+    f"Exact counts, also below {SMALLEST_CELL}",
+    help="By default small counts are hidden, those beside them are rounded, and rare levels are "
+    "not named, so that no patient can be singled out.",
+    **kept("report.exact", False),
+)
+more = st.expander("More choices", **kept("report.more", False)).container(horizontal=True)
+method = more.selectbox(
+    "Print the equation of", COX_MODELS, width=200, **kept("report.method", COX_MODELS[0])
+)
+r_squared = more.number_input(
     "Cox-Snell R² from an earlier study",
     value=None,
     step=0.01,
@@ -58,14 +68,9 @@ r_squared = choices.number_input(
     width=260,
     **kept("report.r_squared", None),
 )
-exact = st.checkbox(
-    f"Exact counts, also below {SMALLEST_CELL}",
-    help="By default small counts are hidden, those beside them are rounded, and rare levels are "
-    "not named, so that no patient can be singled out.",
-    **kept("report.exact", False),
-)
 options = vars(chosen_adjustment()) | {
     "by": by,
+    "method": method,
     "table_one_by": table_one_by,
     "exact_counts": exact,
     "r_squared": r_squared,
@@ -91,7 +96,7 @@ with st.container(horizontal=True):
     )
     download(
         "Download the tables for Word",
-        lambda: report_tables(study, **options),
+        lambda: consurv.report_tables(study, **options),
         f"{name} tables",
         ".docx",
         disabled=not can_write,
@@ -103,7 +108,7 @@ contents.markdown(
     "- A summary, bad news included\n"
     "- Table 1, sample size and methods\n"
     "- Performance, the map and subgroups\n"
-    "- Hazard ratios, as chosen on *Predictors*\n"
+    "- Hazard ratios, as chosen on *Predictors*, and the Cox equation\n"
     "- Limits, and the commands to repeat it"
 )
 added.markdown("**What you have added**")
@@ -124,4 +129,6 @@ with st.expander(
     "What is left for you to write (TRIPOD+AI)", **kept("report.tripod", False)
 ) as box:
     if box.open:
-        show_wrapped(tripod_table(results, bool(by)), "tripod-ai")
+        show_wrapped(
+            tripod_table(results, bool(by), not why_no_equation(study, method)), "tripod-ai"
+        )

@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from consurv.documents.report import effects, elsewhere, methods, performance, summary, tripod
 from consurv.documents.report.blocks import Blocks, Report, Table
-from consurv.documents.report.contents import Contents
+from consurv.documents.report.contents import Contents, why_no_equation
 from consurv.notices import Notice
 from consurv.plots import theme
 from consurv.present.scores import unbroken
@@ -29,6 +29,7 @@ _SECTIONS: dict[str, Callable[[Contents], Blocks]] = {
     "Centres and periods": elsewhere.centres,
     "External validation": elsewhere.validations,
     "Recalibration": elsewhere.recalibrations,
+    "Cox equation": effects.cox_equation,
     "Limits": summary.limits,
     "Repeating the study": methods.repeating,
 }
@@ -45,7 +46,8 @@ def build_report(contents: Contents) -> Report:
     written = {name: list(filter(None, write(contents))) for name, write in _SECTIONS.items()}
     sections = {name: blocks for name, blocks in written.items() if blocks}
     has_subgroups = any(len(groups.scores) > 1 for groups in contents.groups)
-    checklist = tripod.tripod_table(contents.results, has_subgroups)
+    has_equation = not why_no_equation(study, contents.method)
+    checklist = tripod.tripod_table(contents.results, has_subgroups, has_equation)
     sections["TRIPOD+AI checklist"] = [Table(checklist, tripod.CAPTION)]
     problems = (Notice("unreadable result", text) for text in contents.problems)
     return Report(

@@ -18,6 +18,7 @@ from consurv.inference.added_value import AddedValue
 from consurv.inference.added_value_store import load_added_values
 from consurv.inference.sample_size import SampleSize, sample_size
 from consurv.inference.terms import Adjustment
+from consurv.methods import COX_MODELS
 from consurv.present.centres import describe_centres
 from consurv.present.validation import validation_title
 from consurv.study.performance import misjudged, scores_by_group
@@ -28,6 +29,7 @@ from consurv.validation.external import Validation
 from consurv.validation.updating import Update
 from consurv.words import duration
 
+MOST_TERMS_PRINTED = 200
 Result: TypeAlias = Validation | Update | LeftOut | AddedValue
 R = TypeVar("R", Validation, Update, LeftOut, AddedValue)
 
@@ -60,6 +62,7 @@ class Contents:
     adjustment: Adjustment = field(default_factory=Adjustment)
     r_squared: float | None = None
     exact: bool = False
+    method: str = COX_MODELS[0]  # whose equation to print
 
     @property
     def when(self) -> str:
@@ -108,6 +111,21 @@ def results_of(study: Study, given: Sequence[Result] = ()) -> tuple[list[Result]
         stored += found
         problems += unread
     return list({_identity(one): one for one in [*stored, *given]}.values()), problems
+
+
+def why_no_equation(study: Study, method: str) -> str | None:
+    if method not in study.methods:
+        return f"{method} gave no result, so it has no equation."
+    if study.model(method).whole is None:
+        return (
+            "An earlier version of ConSurv trained this study. Train it again to get the equation."
+        )
+    if sum(len(one.levels) or 1 for one in study.cohort.reading.predictors) > MOST_TERMS_PRINTED:
+        return (
+            f"With over {MOST_TERMS_PRINTED} terms, the equation is too long to print. Publish the "
+            f"model file of {method} in its place."
+        )
+    return None
 
 
 def title_of(result: Result) -> str:

@@ -8,7 +8,7 @@ from consurv.cohort.columns import column_of
 from consurv.cohort.numerals import as_text
 from consurv.cohort.records import Cohort
 from consurv.documents.report.blocks import Blocks, Figure, Heading, Table, sentences, unless_said
-from consurv.documents.report.contents import Contents
+from consurv.documents.report.contents import Contents, why_no_equation
 from consurv.evaluation.aggregates import SMALLEST_CELL
 from consurv.explain.importance import effect_curve
 from consurv.inference.added_value import AddedValue
@@ -19,6 +19,7 @@ from consurv.plots.importance import importance_figure
 from consurv.present import added_value
 from consurv.present import hazard_ratios as present
 from consurv.present.cohort_tables import SMALL
+from consurv.present.equation import printed_equation
 from consurv.present.importance import importance_help
 from consurv.present.scores import DECISION_HELP
 from consurv.words import listed
@@ -81,6 +82,7 @@ def _forest(contents: Contents, ratios: HazardRatios) -> Figure:
     forest.update_traces(selector={"xaxis": "x2"}, text=None, hoverinfo="skip")
     labels = [label.replace("</b>  ", "</b><br>") for label in forest.layout.yaxis.ticktext]
     forest.update_layout(yaxis={"ticktext": labels, "tickfont": {"size": 10}}, margin_r=35)
+    forest.update_layout(xaxis2_title_font_size=9, xaxis3_title_font_size=9)
     caption = (
         f"The adjusted model's hazard ratios.{some * is_cut} {present.HOW_TO_READ} Beside each is "
         "ConSurv's own view: a curve that bends is an effect that one ratio hides."
@@ -98,6 +100,28 @@ def _without_rare_levels(ratios: HazardRatios, cohort: Cohort) -> HazardRatios:
 
     alone, together = (tuple(filter(common, own)) for own in (ratios.unadjusted, ratios.adjusted))
     return replace(ratios, unadjusted=alone, adjusted=together)
+
+
+def cox_equation(contents: Contents) -> Blocks:
+    study, method = contents.study, contents.method
+    if why := why_no_equation(study, method):
+        yield why
+        return
+    model = study.model(method)
+    printed = printed_equation(model, private=not contents.exact)
+    yield (
+        f"This is {method} as it predicts for new patients, refitted once on the whole cohort. "
+        "Unlike the model behind the hazard ratios, it is penalised, uses every predictor and "
+        f"keeps patients with blanks. {printed.how}"
+    )
+    rare = (
+        f"A level that fewer than {SMALLEST_CELL} patients have counts as any other level, as in "
+        "the model file."
+    )
+    notes = (rare * bool(model.rare_levels and not contents.exact),)
+    yield Table(printed.terms, f"The equation of {method}.", notes)
+    note = "Between two times, the baseline is close to a straight line."
+    yield Table(printed.baseline, f"The baseline cumulative hazard of {method}.", (note,))
 
 
 def added_values(contents: Contents) -> Blocks:

@@ -110,6 +110,8 @@ def methods(contents: Contents) -> Blocks:
         else f"The model gives each patient a survival curve; the risk by {when} is one minus its "
         "value then.",
     )
+    logs = ", with skewed values as logarithms where that fitted better"
+    logs *= study.trained_in_format > 1
     cox = [_COX[name] for name in COX_MODELS if name in study.methods]
     others = [name for name in study.methods if name not in (MAIN, *COX_MODELS)]
     yield sentences(
@@ -125,7 +127,8 @@ def methods(contents: Contents) -> Blocks:
         "stopping, was fitted inside each fold, and every measure uses the prediction of the "
         "model that held the patient out.",
         f"The same folds were used for {listed(cox)}, each with a penalty on its coefficients"
-        f"{' and with one fit for each cause' * competing}." * bool(cox),
+        f"{logs}"
+        f"{', and with one fit for each cause' * competing}." * bool(cox),
         f"{listed(others)} also ran on those folds." * bool(others),
         f"{listed(study.failures)} failed to give a result." * bool(study.failures),
     )
@@ -205,6 +208,7 @@ def _report_options(contents: Contents) -> list[str]:
         *_each("--reference", (f"{name}={level}" for name, level in adjustment.reference.items())),
         *_each("--per", (f"{name}={step}" for name, step in adjustment.per.items())),
         *_each("--r-squared", map(str, filter(None, [contents.r_squared]))),
+        *["--method", contents.method] * (contents.method != COX_MODELS[0]),
         *["--exact-counts"] * contents.exact,
     ]
 

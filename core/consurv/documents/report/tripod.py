@@ -83,7 +83,7 @@ _ITEMS: tuple[_Item, ...] = (
     (
         "22",
         "The model itself",
-        "Repeating the study",
+        "Cox equation",
         "Publish ConSurv's model file, with terms of use.",
     ),
     ("23a", "Performance with intervals", "Performance, Subgroups", ""),
@@ -105,17 +105,21 @@ _NOT_DONE = {
         "No",
         "With several centres, leave out each in turn, or say that they were ignored.",
     ),
+    "Cox equation": ("No", "Publish the model file, with terms of use."),
     "Subgroups": ("No", "Add the performance in key sociodemographic groups."),
 }
 
 
-def tripod_table(results: Sequence[Result], has_subgroups: bool) -> pd.DataFrame:
+def tripod_table(
+    results: Sequence[Result], has_subgroups: bool, has_equation: bool
+) -> pd.DataFrame:
     """It claims an item only where its analysis was done."""
     done = {
         _EXTERNAL: any(isinstance(one, Validation) for one in results),
         _UPDATING: any(isinstance(one, Update) for one in results),
         _CENTRES: any(isinstance(one, LeftOut) and not one.earlier for one in results),
         "Subgroups": has_subgroups,
+        "Cox equation": has_equation,
     }
     rows = []
     for item, topic, named, left in _ITEMS:
