@@ -34,7 +34,8 @@ SECRET = "a-secret-for-this-test"
 PROXY_PORT = free_port()
 HOST = f"consurv.localhost:{PROXY_PORT}"  # Chromium takes any such name for loopback
 PUBLIC = f"https://{HOST}"
-PAGES = "Cohort Train Embedding Subgroups Patient Predictors Performance Validate Report Studies".split()  # noqa: SIM905
+PAGES = ["Cohort", "Train", "Embedding", "Subgroups", "Patient", "Predictors", "Performance"]
+PAGES += ["Validate", "Report", "Studies"]
 
 
 @pytest.fixture(scope="module")
@@ -119,10 +120,11 @@ def nginx(shared, tmp_path):
     }.items():
         assert documented in server
         server = server.replace(documented, ours)
-    spools = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    spools = "".join(f"{kind}_temp_path spool;" for kind in kinds)
     (tmp_path / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; events {} "
-        f"http {{ access_log off; {' '.join(f'{one}_temp_path spool;' for one in spools)} {server} }}"
+        f"http {{ access_log off; {spools} {server} }}"
     )
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=consurv.localhost"
     files = "-keyout consurv.key -out consurv.crt"

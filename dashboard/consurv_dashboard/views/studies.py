@@ -1,13 +1,16 @@
 """Studies: open, rename, share, export and delete what this browser may see."""
 
+from functools import partial
 from urllib.parse import urljoin
 
 import streamlit as st
 
+import consurv
+from consurv.errors import InputError
+from consurv.methods import COX_MODELS, MAIN
 from consurv.present.escaping import markdown
-from consurv.study.store import load_study
 from consurv_dashboard.views.parts.progress import offer_cancel, offer_restart
-from consurv_dashboard.widgets import download, show_error
+from consurv_dashboard.widgets import download, kept, show_error, show_notices
 from consurv_dashboard.workspace import library, session
 from consurv_dashboard.workspace.library import Entry
 from consurv_dashboard.workspace.listing import overview
@@ -68,22 +71,32 @@ def delete(entry: Entry) -> None:
             st.rerun()
 
 
-def offer_model(entry: Entry) -> None:
-    def model() -> bytes:
-        session.import_models()
-        from consurv.study.store.model_file import model_bytes
+@st.dialog("Export the model", on_dismiss="rerun")
+def export(entry: Entry) -> None:
+    if not session.permit(entry)():
+        st.rerun()
+    session.import_models()
+    from consurv.documents.calculator.page import check_calculator
+    from consurv.study.store.model_file import model_bytes
 
-        return model_bytes(load_study(entry.study_folder).model())
-
-    download(
-        "Model file",
-        model,
-        entry.name,
-        ".consurv",
-        entry=entry,
-        key=f"model-{entry.id}",
-        help="The model without any patient's row, for `consurv predict` on another computer.",
+    study = session.load(entry)
+    methods = [name for name in (MAIN, *COX_MODELS) if name in study.methods]
+    model = study.model(st.radio("Model", methods, horizontal=True))
+    st.markdown(
+        "With the **model file**, another site can predict, validate and recalibrate. The "
+        "**calculator** is one web page that works offline. Neither holds patients' rows, though "
+        "that is no proof of anonymity."
     )
+    show_notices(model.export_notices)
+    name = entry.name if model.method == MAIN else f"{entry.name} {model.method}"
+    with st.container(horizontal=True):
+        download("Model file", partial(model_bytes, model), name, ".consurv", entry=entry)
+        try:
+            check_calculator(model)
+        except InputError as error:
+            show_error(error)
+        else:
+            download("Calculator", partial(consurv.calculator, model), name, ".html", entry=entry)
 
 
 def show_entry(entry: Entry, is_current: bool) -> None:
@@ -104,13 +117,13 @@ def show_entry(entry: Entry, is_current: bool) -> None:
             offer_cancel(entry, job)
         elif job and job.state != "done" and readable and (row.problem or not entry.finished):
             offer_restart(entry, job)
-        if readable and entry.finished:
-            offer_model(entry)
+        dialogs = {"Export": export} if readable and entry.finished else {}
         if mine:
-            for label, dialog in {"Rename": rename, "Share": share, "Delete": delete}.items():
-                if st.button(label, key=f"{label}-{entry.id}"):
-                    st.session_state["studies.dialog"] = True
-                    dialog(entry)
+            dialogs |= {"Rename": rename, "Share": share, "Delete": delete}
+        for label, dialog in dialogs.items():
+            if st.button(label, key=f"{label}-{entry.id}"):
+                st.session_state["studies.dialog"] = True
+                dialog(entry)
 
 
 def states(entries: list[Entry]) -> list[str | None]:
@@ -136,7 +149,7 @@ if not session.visitor().is_owner:
         "ConSurv, the link printed in its terminal shows them all."
     )
 if len(entries) > MOST_SHOWN:
-    wanted = st.text_input("Find by name").casefold()
+    wanted = st.text_input("Find by name", **kept("studies.name", "", per_study=False)).casefold()
     entries = [entry for entry in entries if wanted in entry.name.casefold()]
     st.caption(f"The newest {min(len(entries), MOST_SHOWN)} of {len(entries):,}.")
     entries = entries[:MOST_SHOWN]

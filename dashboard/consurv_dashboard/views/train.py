@@ -15,11 +15,11 @@ from consurv_dashboard.widgets import show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
 
 NEXT_PAGES = {
-    "embedding": "See the map of patients",
+    "embedding": "See the map",
     "subgroups": "Check subgroups' curves",
     "patient": "Look at one patient",
-    "predictors": "See which predictors matter",
-    "performance": "Compare with other methods",
+    "predictors": "See what matters",
+    "performance": "Compare methods",
 }
 
 
@@ -46,7 +46,7 @@ def show_result(study: Study) -> None:
         column.markdown(markdown(figure.meaning))
         column.caption(figure.interval)
     st.markdown(markdown(verdict_text(study.comparison)))
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True):
         for page, label in NEXT_PAGES.items():
             st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:")
     show_follow_up()
