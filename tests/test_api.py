@@ -5,6 +5,12 @@ import plotly.graph_objects as go
 import pytest
 
 import consurv
+from consurv.cohort.build import build_cohort
+from consurv.cohort.records import Choices
+from consurv.cohort.table import read_table
+from consurv.study.records import Settings
+from consurv.study.run import run_study
+from consurv.study.store import load_study, save_study
 from tests.simulate import clinical_cohort
 
 
@@ -51,3 +57,15 @@ def test_a_frame_becomes_a_study_plots_predictions_a_validation_and_a_report(tmp
     assert all(isinstance(one, go.Figure) for one in (*figures, plots.patient(study, "P0-00001")))
     consurv.report(study, str(tmp_path / "report.html"))
     assert "3 years" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_steps_behind_the_api_work_as_documented(tmp_path):
+    clinical_cohort(100).to_csv(tmp_path / "cohort.csv", index=False)
+    cohort = build_cohort(
+        read_table(tmp_path / "cohort.csv"), Choices(time="months", event="death")
+    )
+    save_study(run_study(cohort, Settings(seed=0, repeats=1)), tmp_path / "study")
+    study = load_study(tmp_path / "study")
+    assert "ConSurv" in study.comparison.discrimination.sentence
+    assert study.held_out_risk().shape == study.maps["ConSurv"].xy[:, 0].shape == (100,)

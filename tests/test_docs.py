@@ -19,6 +19,7 @@ CODE = re.compile(r"^```python$|^```sh\nconsurv \w", re.MULTILINE)
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if CODE.search(p.read_text())], ids=lambda p: p.name
 )
+@pytest.mark.slow
 def test_its_code_runs_in_order(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets", tmp_path / "assets")
     monkeypatch.chdir(tmp_path)

@@ -102,8 +102,10 @@ class Study(Summarised):
 
     def summary(self) -> dict[str, str]:
         scores = self.comparison.method(MAIN).measures
+        outcome = self.cohort.outcome
+        competing = f" and {outcome.competing.sum():,} competing" if outcome.causes > 1 else ""
         facts = {
-            "Patients": f"{len(self.cohort):,}, with {self.cohort.outcome.events:,} events",
+            "Patients": f"{len(outcome):,}, with {outcome.events:,} events{competing}",
             "Horizon": duration(self.horizon, self.cohort.reading.endpoint.unit),
         }
         for key in ("c_index", "ibs"):

@@ -52,6 +52,7 @@ def _figures(study: "Study") -> dict[str, object]:
     return {
         "patients": len(study.cohort),
         "events": study.cohort.outcome.events,
+        "competing_events": int(study.cohort.outcome.competing.sum()),
         "horizon": study.horizon,
         "c_index": scores.c_index.value,
         "ibs": scores.ibs.value,
