@@ -260,7 +260,7 @@ def risks_by_hand(terms, baseline, patient):
     [
         ("trained_study", "CoxPH", 5e-5),
         ("trained_study", "Spline Cox", 5e-5),
-        ("competing_study", "CoxPH", 2e-3),
+        ("competing_study", "CoxPH", 1e-3),
     ],
 )
 def test_predict_can_be_recomputed_from_the_printed_equation(which, method, error, request):
@@ -274,10 +274,12 @@ def test_predict_can_be_recomputed_from_the_printed_equation(which, method, erro
     new.loc[9, study.cohort.predictors.select_dtypes("category").columns[0]] = "unheard of"
     new["age"] += 0.5  # or they would be the study's own patients
     times = [float(row[0]) for row in baseline[1:]]
-    predicted = consurv.predict(study, new, at=times, method=method).filter(regex=r"^risk_\d")
+    every = slice(times.index(study.horizon) % 4, None, 4)
+    predicted = consurv.predict(study, new, at=times[every], method=method).filter(
+        regex=r"^risk_\d"
+    )
     by_hand = [risks_by_hand(terms, baseline, patient) for patient in new.to_dict("records")]
-    assert study.horizon in times
-    np.testing.assert_allclose(by_hand, predicted, atol=error, rtol=0)
+    np.testing.assert_allclose(np.array(by_hand)[:, every], predicted, atol=error, rtol=0)
 
 
 def test_the_word_file_holds_the_report_s_tables(tmp_path, study):

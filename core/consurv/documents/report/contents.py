@@ -130,7 +130,7 @@ def why_no_equation(study: Study, method: str) -> str | None:
 
 def title_of(result: Result) -> str:
     if isinstance(result, AddedValue):
-        return result.question
+        return result.question[0].upper() + result.question[1:]
     if isinstance(result, LeftOut):
         return describe_centres(result).title
     kind = "Recalibration" if isinstance(result, Update) else "Validation"

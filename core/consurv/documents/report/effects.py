@@ -8,7 +8,7 @@ from consurv.cohort.columns import column_of
 from consurv.cohort.numerals import as_text
 from consurv.cohort.records import Cohort
 from consurv.documents.report.blocks import Blocks, Figure, Heading, Table, sentences, unless_said
-from consurv.documents.report.contents import Contents, why_no_equation
+from consurv.documents.report.contents import Contents, title_of, why_no_equation
 from consurv.evaluation.aggregates import SMALLEST_CELL
 from consurv.explain.importance import effect_curve
 from consurv.inference.added_value import AddedValue
@@ -126,11 +126,13 @@ def cox_equation(contents: Contents) -> Blocks:
 
 def added_values(contents: Contents) -> Blocks:
     for answer in contents.of_kind(AddedValue):
-        yield Heading(answer.question)
+        yield Heading(title_of(answer))
         yield sentences(added_value.answer_text(answer), added_value.columns_text(answer))
         yield from unless_said(answer.notices, contents.study.notices)
         table = added_value.added_value_table(answer)
-        yield Table(table, answer.question, (added_value.HOW_IT_IS_DONE,))
+        yield Table(
+            table, f"{title_of(answer)}, with 95% intervals.", (added_value.HOW_IT_IS_DONE,)
+        )
         if (gain := answer.gains[0]).decision:
             caption = f"ConSurv's decision curves at {contents.when}. {DECISION_HELP}"
             yield Figure(added_value_figure(gain, contents.when), caption, 340)
