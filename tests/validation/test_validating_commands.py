@@ -103,6 +103,11 @@ def test_a_recalibration_is_kept_and_goes_with_its_validation(second, copied, tr
     (update,), _ = store.load_recalibrations(copied, trained_study.id)
     assert update.recalibration == consurv.load("new.consurv").recalibration
     assert "flatters" in run("validate", "new.consurv", *VALIDATE[2:]).stderr
+    run(*VALIDATE)
+    assert store.load_recalibrations(copied, trained_study.id) == ([update], [])
+    run(*VALIDATE, "--map-level", "stage", "I", "II")
+    assert store.load_recalibrations(copied, trained_study.id) == ([], [])
+    store.save_result(update, copied, trained_study.id)
     (validation,), _ = store.load_validations(copied, trained_study.id)
     store.remove_result(validation, copied, trained_study.id)
     assert store.load_recalibrations(copied, trained_study.id) == ([], [])
@@ -130,3 +135,5 @@ def test_a_model_travels_from_rotterdam_to_gbsg_without_its_study():
     run("predict", "gbsg.consurv", ASSETS / "gbsg.csv", "--at", 1826, "--out", "risks.csv")
     risks = pd.read_csv("risks.csv")["risk_1826"]
     assert risks.mean() == pytest.approx(update["after"]["expected"], abs=0.01)
+    run("calculator", "gbsg.consurv", "--out", "gbsg.html")
+    assert "686 patients" in Path("gbsg.html").read_text()

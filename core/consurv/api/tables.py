@@ -30,7 +30,8 @@ def table_one(
     if by is None:
         return baseline_table(cohort, private=not exact)
     column = _column(cohort, by)
-    split = split_column(column, cuts=cuts)
+    dated = column.dtype == float and column.dropna().between(1800, 2100).all()
+    split = split_column(column // 1 if dated and not cuts else column, cuts=cuts)  # whole years
     return baseline_table(cohort, split, str(column.name), private=not exact)
 
 

@@ -6,7 +6,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -30,7 +30,7 @@ from consurv.validation.other_model import ScoredColumn, score_column, with_mode
 from consurv.validation.store import save_result
 
 Source = Study | Model | str | Path
-File = pd.DataFrame | Table | str | Path
+File: TypeAlias = pd.DataFrame | Table | str | Path
 Kept = TypeVar("Kept", external.Validation, updating.Recalibrated, centres.LeftOut)
 
 

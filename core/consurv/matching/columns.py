@@ -1,16 +1,11 @@
 """A file's columns as a model's predictors: the one step behind validate, score and predict."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates, names
-from consurv.cohort.choices import same_column
-from consurv.cohort.endpoint.patients import identifiers
-from consurv.cohort.endpoint.proposal import patient_id
 from consurv.cohort.numerals import as_text, to_numbers
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Reading
@@ -161,12 +156,3 @@ def flag_words(predictor: Predictor, value: str) -> str:
         return f"{predictor.name} has the level {quoted(value)}, unseen in the study"
     span = f"{number_in_words(predictor.low)} to {number_in_words(predictor.high)}"
     return f"{predictor.name} is {value}, outside the study's range ({span})"
-
-
-def match_patients(table: Table, reading: Reading) -> Any:
-    """The old form of `patients.match_patients`, until its callers have switched."""
-    frame = match_predictors(table, reading, Mapping())
-    own = same_column(reading.choices.id, table.frame.columns) if reading.choices.id else None
-    name = own or patient_id(table.frame)
-    ids = identifiers(table.frame[name], np.arange(len(frame))) if name else None
-    return SimpleNamespace(predictors=frame, ids=ids, flags=flag_rows(frame, reading.predictors))

@@ -29,10 +29,11 @@ def mapping_of(
     if not isinstance(map, abc.Mapping):
         names = {predictor.name for predictor in reading.predictors}
         map = dict(_pair(text, names) for text in _several(map))
+    triples: Iterable[Any] = map_level or ()
     if isinstance(map_level, abc.Mapping):
-        map_level = [(name, *pair) for name, own in map_level.items() for pair in own.items()]
+        triples = [(name, *pair) for name, own in map_level.items() for pair in own.items()]
     levels: dict[str, dict[str, str]] = {}
-    for name, value, level in map_level or ():
+    for name, value, level in triples:
         levels.setdefault(name, {})[_text(value)] = _text(level)
     return Mapping(dict(map), levels, tuple(_several(accept_unseen)))
 

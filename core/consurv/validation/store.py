@@ -61,7 +61,19 @@ def save_result(result: Result, folder: Path, study_id: str) -> bool:
     write_whole(path, SCHEMAS[kind].dump(result))
     for other in earlier - {path}:
         other.unlink(missing_ok=True)
+    if earlier and isinstance(result, Validation):  # what was made of a misread file goes too
+        for path, update in _load("recalibration", folder, study_id)[0].items():
+            if result_id(update) == result_id(result) and not read_alike(update, result):
+                path.unlink(missing_ok=True)
     return bool(earlier)
+
+
+def read_alike(update: Update, validation: Validation) -> bool:
+    """Whether the two are of the same file, read and matched in the same way."""
+    return result_id(update) == result_id(validation) and all(
+        getattr(update, name) == getattr(validation, name)
+        for name in ("reading", "mapping", "unit")
+    )
 
 
 def remove_result(result: Result, folder: Path, study_id: str) -> None:

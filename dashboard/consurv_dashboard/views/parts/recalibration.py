@@ -1,10 +1,13 @@
 """Adjusting a model to the site on which it was just validated."""
 
+import contextlib
 from pathlib import Path
 
 import streamlit as st
 
+import consurv
 from consurv.api.validations import keep
+from consurv.documents.calculator.page import check_calculator
 from consurv.errors import InputError
 from consurv.plots.calibration import calibration_figure
 from consurv.present.escaping import markdown
@@ -14,7 +17,7 @@ from consurv.study.model import Model
 from consurv.study.records import Study, model_in_use
 from consurv.study.store.model_file import model_bytes
 from consurv.validation.external import Validated, Validation
-from consurv.validation.store import load_recalibrations, result_id
+from consurv.validation.store import load_recalibrations, read_alike
 from consurv.validation.updating import Update, recalibrate
 from consurv_dashboard.views.parts.measures import plot_columns, show_wrapped
 from consurv_dashboard.widgets import download, show_error, show_figure, show_notices
@@ -48,14 +51,10 @@ def show_recalibration(
 
 
 def _stored(source: Study | Model, validation: Validation) -> Update | None:
-    """Not one from before the validation, which may have matched the file in another way."""
-    stored = (
-        load_recalibrations(session.study_folder(), source.id)[0]
-        if isinstance(source, Study)
-        else []
-    )
-    same = (one for one in stored if result_id(one) == result_id(validation))
-    return next((one for one in same if one.created > validation.created), None)
+    if not isinstance(source, Study):
+        return None
+    stored, _ = load_recalibrations(session.study_folder(), source.id)
+    return next((one for one in stored if read_alike(one, validation)), None)
 
 
 def _show(source: Study | Model, update: Update, validation: Validation) -> None:
@@ -67,6 +66,9 @@ def _show(source: Study | Model, update: Update, validation: Validation) -> None
     label = "Save the new model" if update.recalibration else "Save the model with this finding"
     with st.container(horizontal=True):
         download(label, lambda: model_bytes(model), name, ".consurv", type="primary")
+        with contextlib.suppress(InputError):  # an old or very wide model gives none
+            check_calculator(model)
+            download("Download its calculator", lambda: consurv.calculator(model), name, ".html")
     show_notices(model.export_notices)
     left, right = plot_columns("recalibration")
     with left:
