@@ -12,8 +12,8 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.protocol import markdown
 from benchmarks.speed import simulate
-from tests.browser.driving import PATIENCE, Dashboard, go_to, launch_chromium, settle
-from tests.browser.exploring import lasso, pick, press
+from tests.browser.driving import PATIENCE, WATCHED, Dashboard, go_to, launch_chromium, settle
+from tests.browser.exploring import click_card, lasso, pick, press, view_of
 
 # From the user's last press to the last moment at which the page was running or changing.
 STOPWATCH = """
@@ -24,6 +24,8 @@ new MutationObserver(() => { window.changed = performance.now() }).observe(docum
     attributeFilter: ['data-test-script-state', 'data-stale'],
 });
 """
+# As the tests run it, shut off from the network, but with a worker standing by as a user has.
+WITH_WARM_WORKER = (*WATCHED[:-1], WATCHED[-1].replace("Queue.stand_by = lambda queue: None", ""))
 SQUARE = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 
 
@@ -35,8 +37,7 @@ def waited(page: Page, action: Callable[[], object]) -> float:
 
 
 def lasso_the_middle(page: Page) -> None:
-    plot = page.locator(".js-plotly-plot").first
-    ranges = np.array(plot.evaluate("p => [p._fullLayout.xaxis.range, p._fullLayout.yaxis.range]"))
+    ranges = np.array(view_of(page))
     lasso(page, ranges.mean(axis=1) + np.array(SQUARE) * np.ptp(ranges, axis=1) / 6)
 
 
@@ -53,6 +54,9 @@ def clicks(page: Page, again: bool) -> Iterator[tuple[str, float]]:
         "Open Embedding": lambda: go_to(page, "Embedding"),
         "Colour the map by a column": lambda: pick(page, "Colour by", column),
         "Lasso a region": lambda: lasso_the_middle(page),
+        "Open a region's card": lambda: click_card(page, 1 + again),
+        "Zoom to the region": lambda: press(page, "Zoom to the region"),
+        "Show everyone": lambda: press(page, "Show everyone"),
         "Open Subgroups": lambda: go_to(page, "Subgroups"),
         "Split by a column": lambda: pick(page, "Split by", column),
         "Open Patient": lambda: go_to(page, "Patient"),
@@ -60,13 +64,14 @@ def clicks(page: Page, again: bool) -> Iterator[tuple[str, float]]:
         "Open Performance": lambda: go_to(page, "Performance"),
         "At a horizon": lambda: press(page, "At a horizon"),
         "By subgroup": lambda: press(page, "By subgroup"),
-        "What matters": lambda: press(page, "What matters"),
+        "Open Predictors": lambda: go_to(page, "Predictors"),
         "Open Report": lambda: go_to(page, "Report"),
     }
     return ((name, waited(page, action)) for name, action in tour.items())
 
 
-def train(page: Page, file: Path) -> float:
+def train(page: Page, file: Path) -> str:
+    """The seconds from the Train button to the results, and to the map on its page."""
     go_to(page, "Cohort")
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text(file.name).first).to_be_visible()
@@ -78,26 +83,36 @@ def train(page: Page, file: Path) -> float:
     started = perf_counter()
     button.click()
     page.get_by_text("Training is finished").wait_for(timeout=600_000)
-    return perf_counter() - started
+    results = perf_counter() - started
+    page.get_by_test_id("stSidebarNavLink").filter(has_text="Embedding").click()
+    page.locator(".treemaplayer .slice").first.wait_for(timeout=600_000)
+    mapped = perf_counter() - started
+    go_to(page, "Train")
+    return f"{results:.1f} s to the results, {mapped:.1f} s to the map"
 
 
 @click.command()
 @click.option("--patients", default=10_000, show_default=True, help="Size of the toured study.")
-def main(patients: int) -> None:
+@click.option("--study", type=click.Path(exists=True), help="Train nothing, and tour this study.")
+def main(patients: int, study: str | None) -> None:
+    """A `--study` must have the columns of `benchmarks.cohorts.simulated`."""
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
-        small, large = simulate(folder, 2_000, 30), simulate(folder, patients, 30)
+        files = {size: simulate(folder, size, 30) for size in (() if study else (2_000, patients))}
         browser = launch_chromium(playwright)
         expect.set_options(timeout=PATIENCE)
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page = browser.new_page(viewport={"width": 1280, "height": 1000})
         page.add_init_script(STOPWATCH)
         started = perf_counter()
-        with Dashboard(folder) as dashboard:
+        with Dashboard(folder, command=WITH_WARM_WORKER) as dashboard:
             page.goto(dashboard.url)
             page.locator("input[type=file]").wait_for(state="attached")
             click.echo(f"From the command to the first page: {perf_counter() - started:.1f} s")
-            click.echo(f"From the Train button, 2,000 patients: {train(page, small):.1f} s")
-            click.echo(f"From the Train button, {patients:,} patients: {train(page, large):.1f} s")
+            for size, file in files.items():
+                click.echo(f"From the Train button, {size:,} patients: {train(page, file)}")
+            if study:
+                page.goto(dashboard.link_to(dashboard.add_study(study)))
+                settle(page)
             tours = {"First time": dict(clicks(page, False)), "Again": dict(clicks(page, True))}
     click.echo(markdown(pd.DataFrame(tours).map("{:.2f}".format).rename_axis("Seconds")))
 

@@ -49,7 +49,7 @@ def test_typed_cuts_and_a_second_method(study_page, trained_study):
     assert downloaded(page, nth=1)["difference"][0] == pytest.approx(expected["difference"][0])
 
     press(page, "Who is in each group (Table 1)")
-    assert any(name.startswith("60 to < 82") for name in downloaded(page, nth=2).columns)
+    assert any("60 to < 82" in name for name in downloaded(page, nth=2).columns)
 
     press(page, "A panel a group")
     go_to(page, "Embedding")

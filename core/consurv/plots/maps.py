@@ -50,7 +50,6 @@ def map_figure(
     describe: Callable[[np.ndarray], Sequence[str]] | None = None,
     height: int = 560,
     most: int = MOST_POINTS,
-    webgl: bool = False,
 ) -> go.Figure:
     """Patients at `xy`, in one quiet colour unless a `colouring` is given, under any `marks`.
 

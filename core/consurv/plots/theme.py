@@ -5,9 +5,6 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from consurv.present.axes import TimeAxis as TimeAxis
-from consurv.present.axes import time_axis as time_axis
-
 INK = "#1f2933"
 MUTED = "#6b7785"
 GRID = "#e8edf2"

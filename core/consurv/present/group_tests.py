@@ -43,9 +43,10 @@ class GroupAccount(Summarised):
             f"the {'risk' if self.comparison.competing else 'rate'} of {self.endpoint.event_name}"
         )
         answer = "differ" if test.p < 0.05 else "show no clear difference"
+        degrees = counted(test.degrees, "degree")
         grounds = [
             f"{test.name}, over all of follow-up: p {'= ' * (test.p >= 0.001)}{p_value(test.p)}",
-            f"(chi-squared {test.chi_squared:.2f} on {counted(test.degrees, 'degree')} of freedom).",
+            f"(chi-squared {test.chi_squared:.2f} on {degrees} of freedom).",
             "It allows for related patients." * self.comparison.grouped,
             "A group has few events, so the p-value is rough." * test.few_events,
             "Patients with a blank are not compared." * (self.blank is not None),

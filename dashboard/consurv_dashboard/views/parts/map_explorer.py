@@ -27,7 +27,7 @@ from consurv_dashboard.views.parts.map_drawing import drawn_once
 from consurv_dashboard.views.parts.map_region import OpenRegion
 from consurv_dashboard.views.parts.subgroup_view import show_finding
 from consurv_dashboard.widgets import kept, show_figure
-from consurv_dashboard.workspace import memory
+from consurv_dashboard.workspace import memory, session
 
 LASSO, CLICK, ZOOM = "Lasso a region", "Open a patient", "Zoom in"
 MOST_FOUND = 25
@@ -48,7 +48,7 @@ _HOW_TO_READ = {
 def show_explorer(study: Study) -> None:
     if (clicked := st.session_state.pop(_CLICKED, None)) is not None:
         _open(clicked)
-    drawn, guide = study.maps[MAIN], _guide(study.id, study)
+    drawn, guide = study.maps[MAIN], _guide(session.study_key(), study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = list(colouring_choices(study))
         label = st.selectbox(
@@ -70,7 +70,9 @@ def show_explorer(study: Study) -> None:
         st.warning(words.concordance_finding(drawn)[0], icon=":material/warning:")
     _show_state(study, tool, view, marked)
 
-    figure = _figure(study.id, study, label, tool, marked, view, region and region.outline)
+    figure = _figure(
+        session.study_key(), study, label, tool, marked, view, region and region.outline
+    )
     key = f"map-{map_region.turn()}"
     show_figure(
         figure,
@@ -119,7 +121,7 @@ def _show_found(study: Study, text: str) -> tuple[int, ...]:
     if not text.strip():
         chosen = chosen_patient.chosen()
         return () if chosen is None else (chosen,)
-    rows, ids = _find(study.id, study, text), study.cohort.ids
+    rows, ids = _find(session.study_key(), study, text), study.cohort.ids
     if len(rows) == 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             line = markdown(words.patient_lines(study, rows)[0])
@@ -145,7 +147,7 @@ def _on_select(study: Study, figure: go.Figure, key: str, tool: str) -> None:
     elif picked["box"]:
         _zoom(View(*sorted(picked["box"][-1]["x"]), *sorted(picked["box"][-1]["y"])))
     elif picked["points"] and "id" in picked["points"][0]:
-        named = _guide(study.id, study).regions[int(picked["points"][0]["id"])]
+        named = _guide(session.study_key(), study).regions[int(picked["points"][0]["id"])]
         region = OpenRegion(named.outline, named.name)
     elif picked["points"] and tool == CLICK:
         point = picked["points"][0]
@@ -165,18 +167,18 @@ def _open(row: int) -> None:
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _find(study_id: str, _study: Study, text: str) -> np.ndarray:
+def _find(study_key: str, _study: Study, text: str) -> np.ndarray:
     return find_patients(_study.cohort.ids, text)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the map…")
-def _guide(study_id: str, _study: Study) -> MapGuide:
+def _guide(study_key: str, _study: Study) -> MapGuide:
     return words.map_guide(_study)
 
 
 @st.cache_resource(max_entries=24, show_spinner=False)
 def _figure(
-    study_id: str,
+    study_key: str,
     _study: Study,
     label: str,
     tool: str,
@@ -190,7 +192,7 @@ def _figure(
         xy = places(_study.maps[MAIN], np.array(marked))
         marks.append(Marks(name, xy, colour="#00875a", size=28))
     colouring = colouring_choices(_study)[label]()
-    figure = guided_map(_study, _guide(study_id, _study), colouring, marks, view, outline)
+    figure = guided_map(_study, _guide(study_key, _study), colouring, marks, view, outline)
     figure.layout.dragmode, figure.layout.selectdirection = _TOOLS[tool][0], "d"
     # As Streamlit would set it, which would cost a second drawing.
     figure.layout.clickmode = "event+select" if tool == CLICK else "event"

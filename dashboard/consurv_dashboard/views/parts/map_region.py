@@ -71,7 +71,7 @@ def show_region(study: Study) -> None:
     if (region := current()) is None:
         return
     label = region.name if region.saved else THIS_REGION
-    if (found := _account(study.id, study, label, region.outline)) is None:
+    if (found := _account(session.study_key(), study, label, region.outline)) is None:
         st.info("No patient is in this region. Draw around some points of the map.")
         return
     account, figure = found
@@ -166,7 +166,7 @@ def _delete(study: Study, selection: Selection) -> None:
 
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _account(
-    study_id: str, _study: Study, name: str, outline: Outline
+    study_key: str, _study: Study, name: str, outline: Outline
 ) -> tuple[RegionAccount, go.Figure] | None:
     account = words.region_account(_study, outline, name)
     return account and (account, drawn_once(subgroup_figure(account.groups)))
