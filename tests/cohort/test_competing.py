@@ -203,3 +203,80 @@ def test_the_cohort_s_figure_has_each_cumulative_incidence():
     figure = cohort_figure(read(with_status(["transplant", "dead", "alive", "dead"])))
     ends = {trace.name: trace.y[-1] for trace in figure.data if trace.name}
     assert ends == pytest.approx({"Death": 0.75, "Transplant": 0.25})
+
+
+def three_fates(frame):
+    return np.where(frame["relapse"] == 1, 1, 2 * frame["death"]).tolist()
+
+
+@pytest.mark.parametrize("name", ["death_time", "os_months"])
+@pytest.mark.parametrize(("days", "digits"), [(30.4375, 1), (30, 2), (30.44, 0), (365, 2)])
+def test_deaths_timed_in_another_unit_are_found_and_converted(name, days, digits):
+    frame = two_endpoints()
+    frame[name] = (frame.pop("death_days") / days).round(digits)
+    chosen = {"time": "relapse_days", "event": "relapse"}
+    usual = asked("competing_event", frame, **chosen).replies[0]
+    cohort = read(frame, **chosen, **usual.changes)
+    assert list(cohort.outcome.cause) == three_fates(frame)
+    assert list(cohort.outcome.time) == list(frame["relapse_days"])
+    assert cohort.reading.choices.unit == "days" and repeats_alike(frame, cohort)
+
+
+def test_without_ties_the_stated_units_convert_and_an_impossible_order_is_refused():
+    text = "relapse_days,relapse,os_weeks,death\n20,1,9,1\n30,0,2,1\n"
+    own = {"time": "relapse_days", "event": "relapse", "competing_event": "death"}
+    assert list(read(text, **own, competing_time="os_weeks").outcome.time) == [20, 14]
+    frame = two_endpoints().eval("death_days = death_days / 100")
+    with pytest.raises(InputError, match="one unit"):
+        read(frame, **own, competing_time="death_days")
+
+
+@pytest.mark.parametrize("name", ["date_of_death", "Sterbedatum", "fecha de fallecimiento"])
+def test_a_date_of_death_beside_durations_is_found(name):
+    frame = two_endpoints()
+    start = np.datetime64("2010-01-01") + np.arange(len(frame))
+    died = start + frame.pop("death_days").to_numpy(int)
+    fates, dead = three_fates(frame), frame.pop("death") == 1
+    frame = frame.assign(op=start.astype(str), **{name: np.where(dead, died.astype(str), None)})
+    assert (
+        list(read(frame, **asked("competing_time", frame).replies[0].changes).outcome.cause)
+        == fates
+    )
+
+
+@pytest.mark.parametrize("days", [1, 30.4])
+def test_two_endpoints_are_told_apart_under_names_that_say_nothing(days):
+    named = two_endpoints(500)
+    frame = named.eval(f"death_days = death_days / {days}").round(1).set_axis(list("abcde"), axis=1)
+    chosen = {"time": "b", "event": "c", "event_value": 1}
+    usual, _, later, earlier = asked("competing_event", frame, **chosen).replies
+    assert list(read(frame, **chosen, **usual.changes).outcome.cause) == three_fates(named)
+    assert all(read(frame, **chosen, **one.changes).outcome.causes == 1 for one in (later, earlier))
+    assert asks("time", frame, time="d", event="c", event_value=1) == [("b", None)]
+    assert read(frame, time="d", event="e", event_value=1).outcome.causes == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("v9", [0, 1, 1]), ("v9", ["V", "F", "F"]), ("Todesursache", [None, "Tumor", "Herz"])],
+)
+def test_a_column_that_marks_every_event_and_some_censored_is_asked(name, values):
+    cause = np.random.default_rng(0).integers(0, 3, 200)
+    frame = with_status((cause == 1).astype(int)).assign(**{name: [values[i] for i in cause]})
+    usual = asked("competing_event", frame).replies[0]
+    assert list(read(frame, **usual.changes).outcome.cause) == list(cause)
+
+
+def test_a_strong_or_common_predictor_is_no_second_status():
+    random = np.random.default_rng(0)
+    event = np.arange(400) % 10 == 0
+    strong = random.random(400) < np.where(event, 0.8, 0.3)
+    frame = with_status(event.astype(int)).assign(a=strong, b=event | (random.random(400) < 0.9))
+    assert list(read(frame).predictors) == ["a", "b"]
+
+
+def test_a_label_that_tells_of_an_earlier_event_is_asked():
+    frame = with_status(["Alive without relapse", "Relapse", "Alive after relapse"])
+    too, censored = asked("event_values", frame).replies
+    assert list(read(frame, **too.changes).outcome.cause) == [0, 1, 1]
+    assert list(read(frame, **censored.changes).outcome.cause) == [0, 1, 0]

@@ -117,3 +117,29 @@ def test_rows_that_differ_in_one_measurement_stay_together():
 def test_a_blank_in_the_group_s_column_is_nobody_s_relative():
     text = "time,event,family\n1,1,a\n2,0,\n3,1,a\n4,1,\n"
     assert list(read(text, group="family").group) == [0, 1, 0, 2]
+
+
+@pytest.mark.parametrize("kind", ["derived", "district", "imputed"])
+def test_chance_ties_in_columns_that_depend_on_one_another_make_no_group(kind):
+    random, frame = np.random.default_rng(0), simulated(2000).round()
+    own = pd.DataFrame(random.normal(50, 10, (2000, 4)).round(1)).add_prefix("x")
+    if kind == "derived":
+        own = pd.DataFrame(random.normal([170, 78], 10, (2000, 2)).round(), columns=["cm", "kg"])
+        own = own.eval("bmi = kg / cm**2 * 1e4").eval("bsa = (kg * cm / 36) ** 0.5").round(1)
+    elif kind == "district":
+        own = own.take(random.integers(0, 40, 2000)).reset_index(drop=True)
+    else:
+        own.loc[:600] = own.median().to_numpy()
+    assert read(frame.join(own)).group is None
+
+
+def test_copies_in_three_measurements_beside_one_of_the_row_are_a_group():
+    frame = pd.concat([measured().drop(columns=["x2", "x3"])] * 2)
+    cohort = read(frame.assign(slide=np.random.default_rng(1).normal(size=len(frame))))
+    assert list(cohort.group) == [*range(150)] * 2
+
+
+def test_the_visits_of_a_few_patients_are_asked():
+    frame = simulated(30).assign(K=np.random.default_rng(0).permutation(900)[:30])
+    earlier = frame.assign(time=frame["time"] / 2, event=0)
+    assert "visits" in str(asked("time", pd.concat([earlier, frame]).sort_index(kind="stable")))

@@ -88,3 +88,17 @@ def test_values_that_change_over_time_stay_refused(choices):
 def test_an_entry_on_another_scale_is_refused():
     with pytest.raises(InputError, match="same origin"):
         read(residents().eval("age_out = age_out - age"), time="age_out", entry="age")
+
+
+@pytest.mark.parametrize("per_year", [1, 365.25])
+def test_an_age_at_exit_is_asked_with_no_name_and_no_entry_in_its_unit(per_year):
+    frame = residents(names=("alter", "time")).eval(f"time = time * {per_year}")
+    frame = frame if per_year > 1 else frame.drop(columns="alter")
+    assert "looks like an age" in str(asked("entry", frame))
+    assert len(read(frame, no_entry=True)) == 400
+
+
+def test_times_that_start_late_are_no_ages_in_weeks_or_beside_greater_ages():
+    frame = residents(names=("age", "time")).drop(columns="age")
+    assert len(read(frame, unit="weeks")) == 400
+    assert len(read(frame.assign(age=np.arange(400) % 40 + 55))) == 400

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from consurv import read_cohort
 from consurv.cohort.records import Choices, option_of
 from consurv.errors import InputError
-from consurv_dashboard.commands.inspect import command
 from consurv.present.cohort import as_options
 from consurv_dashboard.cli import main
+from consurv_dashboard.commands.inspect import command
 from consurv_dashboard.examples import GBSG, MGUS, ROTTERDAM
 from tests.cohort.samples import simulated
 
@@ -43,7 +43,9 @@ def test_the_examples_read_unaided(example, facts):
 
 
 def test_the_examples_share_their_columns_and_coding():
-    first, second = (read_cohort(one.path, one.choices).reading.predictors for one in (ROTTERDAM, GBSG))
+    first, second = (
+        read_cohort(one.path, one.choices).reading.predictors for one in (ROTTERDAM, GBSG)
+    )
     assert [(p.name, p.levels) for p in first] == [(p.name, p.levels) for p in second]
     assert len(first) == 8
 

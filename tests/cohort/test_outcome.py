@@ -300,3 +300,10 @@ def test_gdc_s_rows_for_other_diagnoses_are_no_baseline():
 def test_adam_s_unit_may_stand_in_its_parameter():
     text = "PARAMCD,PARAM,AVAL,CNSR\nOS,Survival (months),5,0\nOS,Survival (months),9,1"
     assert read(text).reading.endpoint.unit == "months"
+
+
+def test_the_only_column_that_could_be_the_time_is_not_asked():
+    frame = with_status([0, 1] * 20).rename(columns={"time": "tiempo"})
+    assert read(frame).reading.choices.time == "tiempo"
+    asked("time", frame.assign(tiempo=frame["tiempo"] / 10 + 40))
+    asked("time", frame.assign(alta=pd.date_range("2020-01-01", periods=40)))

@@ -73,6 +73,14 @@ def says_death(label: str) -> bool:
     return bool(_A_DEATH.search(word)) and not _NEGATED.search(word)
 
 
+def tells_of(label: str, event: str) -> bool:
+    """Whether a label says that this event came first, as "Alive after relapse" does."""
+    stem = key(event)[:5]
+    return bool(
+        re.search(rf"(?<!free)(?<!evidence)_(with|after|following|of|from)_(a_)?{stem}", key(label))
+    )
+
+
 def meaning_of(label: str) -> Meaning | None:
     """What a label says by itself. None for a bare code or an unknown word."""
     word = key(label)

@@ -55,9 +55,11 @@ _QUALIFIER = re.compile(
 _A_SURVIVAL = re.compile(r"(^|_)(os|[a-z]{1,2}[fs]s|surv\w*)(_|\d|$)")
 _CODING = re.compile(r"[(\[][^)\]]*([=:]|0\W+1|1\W+0|y(es)?/no?)[^)\]]*[)\]]", re.IGNORECASE)
 _OTHER_EVENTS = re.compile(r"fail(ed|ure)?|events|metastasis|transplant(ed)?|competing(_\w+)?")
-_DEATH_ABROAD = {"muerte", "muerto", "fallecido", "fallecimiento", "exitus", "obito", "óbito"}
-_DEATH_ABROAD |= {"morte", "morto", "decesso", "deces", "décès", "decede", "décédé", "tod", "zgon"}
-_DEATH_ABROAD |= {"verstorben", "gestorben", "overleden", "død", "död", "смерть", "死亡"}
+_DEATH_ABROAD = re.compile(
+    r"(^|_)(muert[eo]|fallec\w+|defunci\w+|exitus|[oó]bito|mort[eo]|decesso"
+    r"|d[eé]c[eè]s|d[eé]c[eé]d[eé]|zgonu?|d[øö]d(s\w+)?|смерт[ьи]"
+    r"|tod(es\w+)?|sterbe\w+|(ver|ge)storben|overl(eden|ijden\w*))(_|$)|死亡"
+)
 _EVENT_NAMES = {"recurrence (as the file defines it)": "the event"}
 
 _PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|donor|individual"
@@ -159,7 +161,7 @@ def _bare(name: str) -> str:
 
 def endpoint_of(name: str) -> str | None:
     """The endpoint that a time, a status or a date is named for."""
-    found = role(_bare(name).replace("date", ""))
+    found = role(re.sub("date(_of)?", "", _bare(name)))
     return found.endpoint if found else None
 
 
@@ -167,8 +169,8 @@ def names_death(name: str) -> bool:
     """Whether the column is named for death from any cause, in English or a common language."""
     if _OPPOSITE.search(key(name)):
         return False
-    words = set(key(name).split("_"))
-    foreign = bool(words & _DEATH_ABROAD) and len(words) <= 3 and not _EARLIER.search(key(name))
+    own = key(name)
+    foreign = bool(_DEATH_ABROAD.search(own)) and own.count("_") < 3 and not _EARLIER.search(own)
     return endpoint_of(name) == "death" or foreign
 
 

@@ -93,20 +93,26 @@ CONVENTIONS = (
         follow_up=r".*(cod_to_site|death_classification|codpub|vsrtsadx|odthclass).*"
         r"|total_number_of_.*_for_patient|sequence_number",
     ),
-    Convention("REDCap", marker="redcap_.*|record_id", follow_up="redcap_(event|repeat)_.*|.*_complete"),
+    Convention(
+        "REDCap", marker="redcap_.*|record_id", follow_up="redcap_(event|repeat)_.*|.*_complete"
+    ),
 )
 
 
 # GDC lists a patient's recurrences and other cancers on rows of their own: column -> their values.
 _OTHER_DIAGNOSES = {
     _gdc("diagnosis_is_primary_disease"): "false|0",
-    _gdc("classification_of_tumor"): r"recurrence|progression|metastasis|(prior|subsequent|synchronous) primary",
+    _gdc("classification_of_tumor"): (
+        r"recurrence|progression|metastasis|(prior|subsequent|synchronous) primary"
+    ),
 }
 
 
 def later_rows(frame: pd.DataFrame, filtered: list[str]) -> dict[str, np.ndarray]:
     """A mask of the rows that are no baseline, by reason, unless the user filters on that."""
-    found = [(n, other) for form, other in _OTHER_DIAGNOSES.items() for n in columns_like(form, frame)]
+    found = [
+        (n, other) for form, other in _OTHER_DIAGNOSES.items() for n in columns_like(form, frame)
+    ]
     if any(name in filtered for name, _ in found):
         return {}
     for name, other in found:

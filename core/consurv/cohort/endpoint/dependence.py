@@ -76,7 +76,7 @@ def ask_about_repeats(frame: pd.DataFrame, outcome: Outcome, choices: Choices) -
 def _as_identifier(frame: pd.DataFrame, name: str, choices: Choices) -> np.ndarray | None:
     """A code a row, if the column could name patients and some value repeats."""
     column = frame[name]
-    if not is_text(column) and (column.to_numpy()[:1000] % 1 > 0).any():
+    if not is_text(column) and np.any(np.modf(column.to_numpy()[:1000])[0] > 0):
         return None
     if _on_first_rows(frame, name, choices):
         column = column.ffill()
@@ -142,14 +142,17 @@ def _are_visits(
     if crowded or (outcome.time[rows] == outcome.time[lead]).mean() > 0.3:
         return False
     cause = outcome.cause.astype(int)
+    in_runs = (person[rows] == person[rows - 1]).mean() > 0.9
+    in_runs = in_runs and len(rows) < 50 * len(np.unique(lead))
     if not _hardly_differ(cause[rows], cause[lead], cause):
         own = _events_before_last(person, outcome)
         shuffled = _events_before_last(np.random.default_rng(0).permutation(person), outcome).mean()
-        only_last = _far_fewer(int(own.sum()), len(own), shuffled)
+        # Few columns come in short runs, so less is asked of those that do.
+        only_last = _far_fewer(int(own.sum()), len(own), shuffled, 1e-3 if in_runs else _CHANCE)
         if not (only_last or _far_fewer(int((~own).sum()), len(own), 1 - shuffled)):
             return False
     # A column that tells the status does the same, but its rows are strangers to one another.
-    if (person[rows] == person[rows - 1]).mean() > 0.9 and len(rows) < 50 * len(np.unique(lead)):
+    if in_runs:
         return True
     others = (pd.factorize(frame[n])[0] for n in searched(frame) if n not in (name, *used))
     return any(

@@ -9,7 +9,8 @@ from consurv.cohort import names
 from consurv.cohort.asking import Fork, Reply
 from consurv.cohort.choices import outcome_columns, searched
 from consurv.cohort.dates import holds_dates
-from consurv.cohort.endpoint.follow_up import FollowUp, same_time
+from consurv.cohort.endpoint.follow_up import FollowUp
+from consurv.cohort.endpoint.units import DAYS_IN, same_time
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
 from consurv.questions import Answer
@@ -73,12 +74,14 @@ def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> 
         if named or (filled and _bounds_the_time(entry[both] - slack, time[both])):
             _refuse_intervals(frame, choices, name, entry, time)
             found.append(name)
-    if not (found or is_age):
+    if not (found or is_age or _could_be_age(frame, choices, time)):
         return
     if is_age:
         sign = f"The time {quoted(choices.time)} is an age."
-    else:
+    elif found:
         sign = f"Column {quoted(found[0])} looks like the point at which observation began."
+    else:
+        sign = f"The time {quoted(choices.time)} looks like an age: nobody's is near zero."
     raise Fork(
         f"{sign} With delayed entry, time that patients had to survive to join the cohort must "
         "not count as time at risk. Which column holds each patient's entry?",
@@ -86,6 +89,21 @@ def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> 
         [Reply("everyone was observed from time zero", {"no_entry": True})],
         map(Answer, found),
     )
+
+
+def _could_be_age(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> bool:
+    """Whether the times are adults' ages, in their stated unit or else in years or days."""
+    unit = names.unit_meant(choices.unit) or names.unit_in(str(choices.time))
+    timed = np.isfinite(time)
+    if timed.sum() < 30 or (unit and unit not in DAYS_IN):
+        return False
+    unit = unit or ("days" if time[timed].max() > 1000 else "years")
+    years = time * DAYS_IN[unit] / DAYS_IN["years"]
+    least, low, middle, most = np.quantile(years[timed], [0, 0.02, 0.5, 1])
+    if least < 10 or low < 18 or middle < 45 or not 75 <= most <= 115:
+        return False
+    ages = frame[list(filter(names.names_age, searched(frame)))].select_dtypes(float)
+    return not any((age.to_numpy() > years + 1).mean() > 0.1 for _, age in ages.items())
 
 
 def _bounds_the_time(entry: np.ndarray, time: np.ndarray) -> bool:

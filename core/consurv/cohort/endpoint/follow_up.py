@@ -9,6 +9,7 @@ import pandas as pd
 from consurv.cohort import dates, names
 from consurv.cohort.choices import outcome_columns, searched, typed_day
 from consurv.cohort.endpoint.status import Roles
+from consurv.cohort.endpoint.units import DAYS_IN, in_unit_of, same_time
 from consurv.cohort.numerals import UNKNOWN, as_text, is_text, to_numbers
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
@@ -16,7 +17,6 @@ from consurv.questions import Answer, Question
 from consurv.words import listed, quoted
 
 NO_CAUSE = "Death of unknown cause"
-DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _DATE_UNKNOWN = sorted(UNKNOWN - {"-", "–", "—", "not applicable"})
 _SERIAL_DAYS = 3650  # spreadsheets and SAS count days from 1900 and 1960
 
@@ -50,11 +50,6 @@ def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Roles | None) 
     )
 
 
-def same_time(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Equal but for the noise of single precision."""
-    return np.isclose(one, other, rtol=1e-6, atol=0)
-
-
 def check_form(choices: Choices) -> None:
     """Refuse choices that mix two forms of outcome."""
     if choices.start and (choices.time or choices.event_time):
@@ -63,7 +58,9 @@ def check_form(choices: Choices) -> None:
         raise InputError("The order of dates is either day-first or month-first.")
     if choices.cutoff and not choices.start:
         raise InputError("A cut-off date needs the outcome as dates: give the start date too.")
-    if not choices.event and (choices.event_values or choices.competing_values or choices.censored_values):
+    if not choices.event and (
+        choices.event_values or choices.competing_values or choices.censored_values
+    ):
         raise Question("Which status column holds the values that you named?", "event")
     if choices.competing_event_values and not choices.competing_event:
         raise Question("Which column holds that value of the competing event?", "competing_event")
@@ -116,8 +113,26 @@ def _from_durations(frame: pd.DataFrame, choices: Choices, status: Roles | None)
     else:
         assert status
         cause = status.cause
-    everyone = np.ones(len(frame), bool)
-    return FollowUp(time, cause, choices, words, lambda name: _durations(frame[name]), everyone)
+
+    def on_scale(name: str) -> np.ndarray:
+        since = _since_start(frame, name, time, choices) if dates.holds_dates(frame[name]) else None
+        return _durations(frame[name]) if since is None else since
+
+    return FollowUp(time, cause, choices, words, on_scale, np.ones(len(frame), bool))
+
+
+def _since_start(
+    frame: pd.DataFrame, name: str, time: np.ndarray, choices: Choices
+) -> np.ndarray | None:
+    """A date as a time, if another is the start: many patients' times then end on that date."""
+    for start in searched(frame):
+        if start != name and dates.holds_dates(frame[start]):
+            order = dates.date_order(frame, [start, name], choices.date_order)
+            days = np.floor(_days(frame[name], order)) - np.floor(_days(frame[start], order))
+            since = in_unit_of(time, days)
+            if same_time(since, time)[time > 0].sum() >= max(5, 0.1 * np.isfinite(days).sum()):
+                return since
+    return None
 
 
 def _at_event(cause: np.ndarray, event_time: np.ndarray, last_seen: np.ndarray) -> np.ndarray:
@@ -155,7 +170,8 @@ def _with_both_durations(frame: pd.DataFrame, choices: Choices, status: Roles) -
     if lacking == "with":
         raise Question(f"{prompt}Which column holds their time?", "event_time", answers)
     raise Question(
-        f"{prompt}Give it as the separate time for events. Which column holds the others' follow-up?",
+        f"{prompt}Give it as the separate time for events. Which column holds the others' "
+        "follow-up?",
         "time",
         answers,
     )

@@ -85,11 +85,10 @@ def _partial_copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
         if len(rows) < 10:
             continue
         shared = (codes[:, rows] == codes[:, lead[rows]]).mean(axis=1) > 0.9
-        if max(3, len(codes) / 2) < shared.sum() < len(codes):
+        if max(2, len(codes) / 2) < shared.sum() < len(codes):
             found = _copies(values[shared], codes[shared])
-            if (found >= 0).sum() <= 10 * len(np.unique(found)):  # and not a hospital's values
+            if 0 < (found >= 0).sum() <= 10 * len(np.unique(found)):  # not a hospital's values
                 return found
-            break
     return np.full(size, -1)
 
 
@@ -115,15 +114,24 @@ def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def _chance_copies(values: np.ndarray, codes: np.ndarray, kind: np.ndarray) -> np.ndarray:
-    """For each row, how many others would be identical to it if the columns were unrelated."""
+    """For each row, how many others chance would make identical to it: the larger of two counts.
+
+    One multiplies the shares of its values. The other counts the rows that miss it by one column,
+    which holds however the rest depend on one another, as a district's or imputed values do.
+    """
     distinct = np.unique(kind, return_index=True)[1]
-    expected = np.full(len(kind), float(len(distinct)))
-    sample = pd.DataFrame(values[:, distinct[:_SAMPLE]].T)
-    related = sample.rank().corr().abs().fillna(0).to_numpy()
-    for i, column in enumerate(codes):
-        share = np.bincount(column[distinct] + 1)[column + 1] / len(distinct)
-        # A column that follows an earlier one adds little, and few values often go together.
-        weight = 1 - related[i, :i].max(initial=0) ** 2
-        weight /= 1 if column.max() >= _MANY_VALUES - 1 else 2
-        expected *= np.where(column >= 0, share, 1) ** weight
-    return expected
+    ranks = pd.DataFrame(values[:, distinct[:_SAMPLE]].T).rank(pct=True).fillna(0.5)
+    related = ranks.corr().fillna(0).to_numpy() + 1e-6 * np.eye(len(codes))
+    unexplained = np.diag(np.linalg.cholesky(related)) ** 2  # by the columns before it
+    salts = np.random.default_rng(0).integers(2**62, size=(len(codes), 1))
+    terms = codes[:, distinct] * salts
+    whole = terms.sum(axis=0)
+    by_shares, by_misses = np.full(len(distinct), float(len(distinct))), np.zeros(len(distinct))
+    for column, term, new in zip(codes[:, distinct], terms, unexplained, strict=True):
+        share = np.where(column >= 0, np.bincount(column + 1)[column + 1] / len(distinct), 1)
+        # Few values often go together.
+        by_shares *= share ** (new if column.max() >= _MANY_VALUES - 1 else new / 2)
+        rest = pd.factorize(whole - term)[0]
+        odds = share / np.maximum(1 - share, share)
+        by_misses = np.maximum(by_misses, (np.bincount(rest)[rest] - 1) * odds)
+    return np.maximum(by_shares, by_misses)[kind]

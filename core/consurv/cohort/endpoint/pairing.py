@@ -6,8 +6,9 @@ import pandas as pd
 from consurv.cohort import names
 from consurv.cohort.asking import Fork, Reply
 from consurv.cohort.choices import outcome_columns, searched
-from consurv.cohort.endpoint.follow_up import FollowUp, same_time
+from consurv.cohort.endpoint.follow_up import FollowUp
 from consurv.cohort.endpoint.proposal import statuses_named, times_named
+from consurv.cohort.endpoint.units import in_unit_of, same_time
 from consurv.cohort.numerals import to_numbers
 from consurv.notices import Notice
 from consurv.questions import Answer
@@ -22,13 +23,16 @@ def check_pairing(frame: pd.DataFrame, follow_up: FollowUp, fatal: bool) -> list
     time, status = choices.time, choices.event
     if not (time and status) or choices.event_time or names.belong_together(time, status):
         return []
-    others = [name for name in searched(frame) if name not in (*outcome_columns(choices), choices.id)]
+    others = [
+        name for name in searched(frame) if name not in (*outcome_columns(choices), choices.id)
+    ]
     better = _by_names(frame, follow_up, others)
     if better is None:
         better = _by_values(frame, follow_up, others, fatal)
     if better is None:
         return []
-    doubt = f"The time {quoted(time)} and the status {quoted(status)} seem to be of different endpoints."
+    pair = f"The time {quoted(time)} and the status {quoted(status)}"
+    doubt = f"{pair} seem to be of different endpoints."
     if choices.paired:
         return [Notice("crossed endpoints", f"{doubt} They were paired by choice.")]
     raise Fork(
@@ -64,10 +68,10 @@ def _by_values(
     if names.plain_pair(str(choices.time), str(choices.event)):
         return None
     timed = times_named(frame[others])
+    untimed = follow_up.known & np.isnan(time)
+    lacking = untimed.sum() > max(10, 0.3 * follow_up.known.sum())
     for name in frame[others].select_dtypes(float):
-        other = frame[name].to_numpy()
-        untimed = follow_up.known & np.isnan(time)
-        lacking = untimed.sum() > max(10, 0.3 * follow_up.known.sum())
+        other = in_unit_of(time, frame[name].to_numpy())
         if lacking and name in timed and np.isfinite(other[untimed]).mean() > 0.9:
             return [name]  # the time is kept only for those with its own event
         both = np.isfinite(other) & np.isfinite(time)
@@ -101,7 +105,9 @@ def _stops_at_another(event: np.ndarray, apart: np.ndarray, flags: list[np.ndarr
     return _least_missed(flags, apart) <= min(0.1, np.mean(event != apart) / 2)
 
 
-def _ends_earlier(event: np.ndarray, apart: np.ndarray, flags: list[np.ndarray], fatal: bool) -> bool:
+def _ends_earlier(
+    event: np.ndarray, apart: np.ndarray, flags: list[np.ndarray], fatal: bool
+) -> bool:
     """The status is that of the earlier time, as recurrence or death in hospital is."""
     if (apart & event).sum() <= 0.02 * event.sum():
         # Its events end both times, and another status holds them and many later ones.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.endpoint import competing, entry, wording
+from consurv.cohort.endpoint import competing, deaths, entry, wording
 from consurv.cohort.endpoint.conventions import later_rows
 from consurv.cohort.endpoint.dependence import ask_about_repeats, fill_identifier
 from consurv.cohort.endpoint.follow_up import FollowUp, check_form, read_follow_up
@@ -115,17 +115,16 @@ def _read_outcome(
     if convention:
         notes.append(f"The outcome's columns follow the convention of {convention.name}.")
 
-    if roles and (deaths := roles.censored_deaths):
-        who = f"Patients with status {listed(map(quoted, deaths), 'or')}"
+    if roles and roles.censored_deaths:
+        who = f"Patients with status {listed(map(quoted, roles.censored_deaths), 'or')}"
         overruled.append(censored_competing(who, event_name))
     elif event_name != "death" and not (choices.competing_event or choices.competing_time):
-        found = competing.deaths_among_censored(frame, follow_up)
+        found = deaths.deaths_among_censored(frame, follow_up)
         if found and choices.no_competing:
-            column = str(found[0].competing_event or found[0].competing_time)
-            overruled.append(censored_competing(f"The deaths in {quoted(column)}", event_name))
+            overruled.append(censored_competing(f"The deaths in {quoted(found.name)}", event_name))
         elif found:
-            notes.append(competing.settle_deaths(frame, choices, *found))
-            follow_up = replace(follow_up, choices=found[0])
+            notes.append(deaths.settle_deaths(frame, choices, found))
+            follow_up = replace(follow_up, choices=replace(follow_up.choices, **found.changes))
     follow_up = competing.add_competing(table, frame, follow_up, fatal)
     if choices.join:
         follow_up = competing.join(follow_up, roles)

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort import names
-from consurv.cohort.choices import levels_meant, outcome_columns, value_counts, with_file_names
+from consurv.cohort.choices import (
+    levels_meant,
+    outcome_columns,
+    searched,
+    value_counts,
+    with_file_names,
+)
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.endpoint.conventions import Convention, columns_like, conventions_of
 from consurv.cohort.filters import with_file_columns
@@ -176,13 +182,22 @@ def _only_answers(frame: pd.DataFrame, choices: Choices) -> Choices:
     dated = choices.start or choices.end or choices.event_date
     if not (choices.time or dated):
         offered = _offered_times(frame, choices)
-        role = names.role(offered[0]) if len(offered) == 1 else None
-        if role and (not role.vague or _could_be_follow_up(frame[offered[0]])):
+        if len(offered) == 1 and _is_the_time(frame, offered[0], choices):
             choices = replace(choices, time=offered[0])
     if (choices.time or dated) and not (choices.event or choices.event_date or choices.event_time):
         offered = _offered_statuses(frame, choices)
         choices = replace(choices, event=offered[0] if len(offered) == 1 else None)
     return choices
+
+
+def _is_the_time(frame: pd.DataFrame, name: str, choices: Choices) -> bool:
+    """Whether the one column on offer is the time, and no measurement in a file that lacks it."""
+    if role := names.role(name):
+        return not role.vague or _could_be_follow_up(frame[name])
+    column, dated = frame[name], any(holds_dates(frame[other]) for other in searched(frame))
+    if dated or not choices.event or names.names_identifier(name) or names.names_age(name):
+        return False
+    return column.nunique() > MOST_STATUS_VALUES and 0 <= column.min() < 0.2 * column.median()
 
 
 def _could_be_follow_up(column: pd.Series) -> bool:

@@ -16,6 +16,7 @@ from consurv.cohort.labels import (
     labels_in_name,
     meaning_of,
     says_death,
+    tells_of,
 )
 from consurv.cohort.numerals import UNKNOWN, as_text, level_numbers
 from consurv.cohort.records import Choices
@@ -174,6 +175,7 @@ def read_roles(column: StatusColumn, choices: Choices) -> Roles:
             )
         events, rest = evident, [value for value in rest if value not in evident]
 
+    _ask_about_later_states(column, events, rest, choices)
     # A label outranks the rule that the values left take the other role.
     no_cause = tuple(v for v in rest if column.meaning(v) == Meaning.NO_CAUSE and not choices.join)
     competing += tuple(v for v in rest if column.meaning(v) in _ENDING and v not in no_cause)
@@ -185,6 +187,24 @@ def read_roles(column: StatusColumn, choices: Choices) -> Roles:
         censored += left
     competing, censored = (tuple(v for v in column.labels if v in r) for r in (competing, censored))
     return Roles(column, events, competing, censored, no_cause)
+
+
+def _ask_about_later_states(
+    column: StatusColumn, events: tuple[str, ...], rest: list[str], choices: Choices
+) -> None:
+    """Where the event is relapse, "Alive after relapse" is no plain censoring."""
+    said = [column.labels[v] for v in events if column.meaning(v) == Meaning.EVENT]
+    later = tuple(v for v in rest if any(tells_of(column.labels[v], event) for event in said))
+    if later:
+        raise Fork(
+            f"Patients with {in_words(column.name, later)} seem to have had the event too. Is "
+            "their time that of the event? If it is a later one, choose the event's own columns.",
+            "event_values",
+            [
+                Reply("yes, they had the event then", {"event_values": events + later}),
+                Reply("they are censored", {"censored_values": choices.censored_values + later}),
+            ],
+        )
 
 
 def _left_compete(

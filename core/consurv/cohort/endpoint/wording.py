@@ -23,7 +23,7 @@ def unit_of(
     table: Table, frame: pd.DataFrame, choices: Choices, convention: Convention | None
 ) -> tuple[str | None, list[str]]:
     """The unit of the time, and a note if the user's is not the file's."""
-    durations = [choices.time, choices.event_time, choices.competing_time, choices.entry]
+    durations = [choices.time, choices.event_time, choices.entry]
     stated = [table.unit_of(n) or names.unit_in(n) for n in durations if n and choices.time]
     units = list(dict.fromkeys(filter(None, stated)))
     if len(units) > 1:
