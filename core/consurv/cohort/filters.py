@@ -17,8 +17,8 @@ from consurv.words import listed, quoted
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPERATORS = ("=", "!=", *_ORDER)
-_SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
-_OPERATOR = re.compile(r"[!<>=]=|[<>=≠≤≥]")
+_SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_OPERATOR = re.compile(r"[!<>=]=|<>|[<>=≠≤≥]")
 
 
 def condition_of(column: str, sign: str, value: str) -> Condition:

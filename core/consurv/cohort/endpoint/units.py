@@ -3,9 +3,10 @@
 import numpy as np
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
-# People also divide days by 30, 30.4, 30.5 and 365.
-_LONGER = np.array([24, 7, 365.25 / 12, 30, 30.4, 30.5, 365.25, 365, 365.25 / 84, 365.25 / 7, 12])
+# People also divide days by 30 or 30.5, and by 30.4 or 365, which `_SLACK` covers.
+_LONGER = np.array([24, 7, 365.25 / 12, 30, 30.5, 365.25, 365.25 / 84, 365.25 / 7, 12])
 _FACTORS = np.concatenate([_LONGER, 1 / _LONGER])[:, None]
+_SLACK = 1.5e-3
 _SAMPLE = 1000
 
 
@@ -26,7 +27,7 @@ def in_unit_of(time: np.ndarray, other: np.ndarray, stated: float = 1.0) -> np.n
     steps = _step(own), _step(theirs)
 
     def close(one: np.ndarray, two: np.ndarray, factor: np.ndarray | float) -> np.ndarray:
-        return abs(two * factor - one) <= np.maximum(steps[0], steps[1] * factor) + 5e-4 * one
+        return abs(two * factor - one) <= np.maximum(steps[0], steps[1] * factor) + _SLACK * one
 
     factor = stated
     if len(both) >= 10 and min(len(np.unique(own)), len(np.unique(theirs))) >= 5:
@@ -35,8 +36,9 @@ def in_unit_of(time: np.ndarray, other: np.ndarray, stated: float = 1.0) -> np.n
         tied, by_chance = (close(own, one, factors).sum(axis=1) for one in (theirs, shuffled))
         best = int(np.argmax(tied - by_chance))
         if tied[best] - by_chance[best] >= max(5, 0.1 * len(both), 4 * by_chance[best] ** 0.5):
-            alike = abs(factors[:, 0] / factors[best, 0] - 1) < 0.03  # the lengths of a month
-            factor = float(factors[np.argmax(tied * alike), 0])
+            # Coarse rounding fits several lengths of a month, and the true one comes first.
+            alike = abs(factors[:, 0] / factors[best, 0] - 1) < 0.03
+            factor = float(factors[np.argmax(alike & (tied >= 0.95 * tied[best])), 0])
     return other if factor == 1 else np.where(close(time, other, factor), time, other * factor)
 
 
