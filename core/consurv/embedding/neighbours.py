@@ -63,11 +63,16 @@ def permutations(
 ) -> Iterator[np.ndarray]:
     while group is None:
         yield random.permutation(size)
-    sizes = np.bincount(group)
-    place = np.lexsort((group, sizes[group])).argsort()
+    sizes = np.bincount(group)[group]
+    lined_up = np.lexsort((group, sizes))
+    tables = [lined_up[sizes[lined_up] == one].reshape(-1, one) for one in np.unique(sizes)]
     while True:
-        turn = np.lexsort((random.random(len(sizes)), sizes)).argsort()
-        yield np.argsort(turn[group] + random.random(size))[place]
+        order = np.empty(size, int)
+        for table in tables:  # a row a group
+            order[table] = random.permuted(
+                table.take(random.permutation(len(table)), axis=0), axis=1
+            )
+        yield order
 
 
 def neighbour_concordance(
