@@ -34,6 +34,7 @@ COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "Féminin") for form in ("NF
         (COUNTS, [-7, -8, -9], (-9, -8, -7)),
         (BMI - 27, [-999], (-999,)),
         (AGE, [99] * 4, ()),
+        ((BMI - 27) / 20, [-2] * 3, ()),
         (BMI, [250], ()),
         (BMI, [888], ()),
         (COUNTS, [9], ()),

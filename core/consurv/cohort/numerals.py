@@ -54,7 +54,8 @@ def parse_numbers(text: pa.Array, decimal: str) -> np.ndarray:
 def finite(numbers: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """As floats, with NaN for a blank and for infinity."""
     values = numbers.to_numpy(zero_copy_only=False)
-    return np.where(np.isinf(values), np.nan, values)
+    # R's NA is a signalling NaN, on which arithmetic warns.
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def level_numbers(levels: pd.Index, bounds: bool = False) -> np.ndarray:

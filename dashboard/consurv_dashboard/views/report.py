@@ -45,7 +45,7 @@ table_one_by = choices.selectbox(
     names,
     index=None,
     placeholder="Nothing",
-    width=200,
+    width=300,
     **kept("report.table_one_by", None, among=names),
 )
 exact = st.checkbox(
@@ -120,7 +120,7 @@ if not any(isinstance(result, Validation) for result in results):
     )
 added.page_link("views/validate.py", label="Go to Validate", icon=":material/arrow_forward:")
 privacy.markdown(
-    "**What is not**\n\n"
+    "**What is not in it**\n\n"
     "No identifier and no patient's own values, even behind the plots. The map is binned, and "
     "curves are read at round times. The names of the file, its columns and their "
     f"{'levels' if exact else 'common levels'} do appear."

@@ -53,6 +53,8 @@ def _parted(codes: list[float], ordered: np.ndarray, others: np.ndarray) -> bool
     low, lower, upper, high = np.quantile(others, [0.025, 0.25, 0.75, 0.975])
     if code < 0 <= others[0]:  # it has the wrong sign, too
         return count > 2 or is_nines(-code) or gap >= (upper - lower) / 2
+    if code < 0 and not is_nines(-code):  # among signed values it may be a floor, as for log ratios
+        return bool(code <= -7 and gap >= 3 * (high - low))
     if count == 1 and inward[0] < code < 10 and tail > 0:
         return False  # one 9 where counts or measurements thin out
     return bool(gap >= high - low)
