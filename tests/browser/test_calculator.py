@@ -1,5 +1,6 @@
 """The offline calculator, held to the model that was exported with it."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -87,7 +88,7 @@ def awkward_patients(study):
         else:
             frame.loc[110:, name] = "never seen"
     blank = random.random(frame.shape) < np.r_[[0] * 40, [0.3] * 79, 1][:, None]
-    return frame.mask(blank, None)
+    return frame.mask(blank)
 
 
 def recalibrated(model):
@@ -107,7 +108,7 @@ def test_its_risks_are_the_exported_models(study, trained_study, method, opened,
             found = opened(file).evaluate(
                 """([rows, times]) =>
                     rows.map(row => incidence(data.model, new Map(Object.entries(row)), times))""",
-                [frame.to_dict("records"), TIMES],
+                [json.loads(frame.to_json(orient="records", double_precision=15)), TIMES],
             )
             expected = consurv.load(file).incidence(frame.infer_objects(), TIMES)
             np.testing.assert_allclose(np.swapaxes(found, 1, 2), expected, rtol=0, atol=0.001)

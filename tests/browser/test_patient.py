@@ -103,9 +103,10 @@ def test_new_patients_are_flagged_printed_as_shown_and_cleared(page, study, tmp_
 
     press(page, "New patient")
     assert "Enter at least one value" in main_text(page)
-    enter(page, "spinbutton", "age", "130")
+    enter(page, "spinbutton", "age", "60")
     expect(answer(page)).to_contain_text("stage is unknown, and its plausible values give a risk")
     enter(page, "combobox", "stage", "I")
+    enter(page, "spinbutton", "age", "130")
     expect(answer(page)).to_contain_text(said(130))
     expect(answer(page)).to_contain_text("age is 130, outside the study's range")
     expect(answer(page)).to_contain_text("Unknown: treated and marker")

@@ -112,6 +112,16 @@ def test_a_cox_model_is_named_and_has_no_networks(trained_study):
     assert "CoxPH model trained without them" in page and "etworks" not in page
 
 
+def test_a_cox_model_that_won_is_named_with_what_it_won(trained_study):
+    own = trained_study.comparison
+    tie = replace(own.discrimination, finding="borderline")
+    lost = replace(own.prediction_error, finding="worse", reference="Spline Cox")
+    study = replace(
+        trained_study, comparison=replace(own, discrimination=tie, prediction_error=lost)
+    )
+    assert "Spline Cox clearly had a smaller prediction error than" in words.cox_sentence(study)
+
+
 def test_the_users_words_stay_text_in_the_printout(competing_study):
     page = printout(case_with(competing_study, event_name="<i>relapse</i>"), []).decode()
     assert "<i>relapse" not in page and page.count("&lt;i&gt;relapse") > 3

@@ -3,7 +3,7 @@
 from consurv.cohort.labels import UNNAMED_EVENT
 from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.scores import HorizonScores
-from consurv.present.risk import SENTENCES, event_name
+from consurv.present.risk import SENTENCES, event_name, wording_of
 from consurv.present.scores import on_average
 from consurv.study.model import FEWEST_A_LEVEL, Model
 from consurv.study.origin import Origin
@@ -13,11 +13,12 @@ from consurv.words import counted, duration
 def about_model(model: Model, origin: Origin) -> list[str]:
     """Paragraphs for a reader who has nothing but the calculator."""
     endpoint, c_index = model.reading.endpoint, MEASURES["c_index"]
-    competing = f" and {origin.competing_events:,} had {endpoint.competing_name} first"
+    terms = wording_of(model.reading).terms
+    competing = f" and {origin.competing_events:,} {terms.get('had_competing')}"
     paragraphs = [
         f"This {model.method} model was made on {origin.created} from "
-        f"{counted(origin.patients, 'patient')}, of whom {origin.events:,} had "
-        f"{event_name(model.reading)}{competing * bool(endpoint.competing_name)}. It knows only "
+        f"{counted(origin.patients, 'patient')}, of whom {origin.events:,} "
+        f"{terms['had_event']}{competing * bool(endpoint.competing_name)}. It knows only "
         "patients like them, whose ranges stand beside the fields."
         + f" {endpoint.definition}"
         * (endpoint.event_name == UNNAMED_EVENT),

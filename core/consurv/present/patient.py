@@ -54,7 +54,8 @@ def spread_sentence(case: Prognosis) -> str | None:
     low, high = (percent(float(end)) for end in case.curve.spread(case.time))
     return (
         f"The {len(case.curve.members)} networks behind this prediction give risks from {low} to "
-        f"{high}. That shows how far they disagree; it is not a confidence interval."
+        f"{high}. That is not a confidence interval: they learnt from the same patients, so the "
+        "true uncertainty is wider."
     )
 
 
@@ -162,7 +163,8 @@ def times_table(case: Prognosis, times: Sequence[float]) -> pd.DataFrame:
         else:
             row["Time"] += " (few followed)" * (time > case.population.end)
             row |= {titles[kind]: percent(n / 100) for kind, n in counts(case, time).items()}
-            row["Networks' range"] = " to ".join(map(percent, case.curve.spread(time)))
+            ends = dict.fromkeys(percent(float(end)) for end in case.curve.spread(time))
+            row["Networks' range"] = " to ".join(ends)
             row["Cohort's risk"] = _cohort_risk(case, time)
         rows.append(row)
     columns = ["Time", *titles.values(), *spread, "Cohort's risk"]

@@ -1,15 +1,12 @@
 // The model's arithmetic, from the tables of `consurv.model.tables`. Tests hold it to Python's.
 
-// An array comes as its shape and its bytes; a matrix of 16-bit numbers has a scale for each row.
+// An array comes as its shape and the bytes of its 32-bit numbers.
 function unpack(key, value) {
   if (typeof value?.bytes !== "string") return value;
   const { buffer } = Uint8Array.from(atob(value.bytes), (letter) => letter.charCodeAt(0));
-  const flat = value.scales ? new Int16Array(buffer) : new Float32Array(buffer);
-  if (value.shape.length === 1) return flat;
-  const [rows, width] = value.shape;
-  return Array.from({ length: rows }, (_, i) =>
-    Float64Array.from(flat.subarray(i * width, (i + 1) * width), (x) => x * (value.scales?.[i] ?? 1)),
-  );
+  const flat = Float64Array.from(new Float32Array(buffer)), [rows, width] = value.shape;
+  if (width === undefined) return flat;
+  return Array.from({ length: rows }, (_, i) => flat.subarray(i * width, (i + 1) * width));
 }
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -121,9 +121,4 @@ def _packed(value: Any, name: str = "") -> Any:
         return value
     if name in ("knots", "edges") or value.dtype.kind != "f" or not value.ndim:
         return value.tolist()
-    packed: dict[str, Any] = {"shape": value.shape}
-    stored = value.astype("<f4")
-    if name == "hidden":  # most of the file, and 16 bits move a risk by less than 0.0001
-        scales = np.abs(value).max(axis=1, initial=1e-30).astype(float) / 32767
-        packed["scales"], stored = _packed(scales), np.round(value / scales[:, None]).astype("<i2")
-    return packed | {"bytes": base64.b64encode(stored.tobytes()).decode()}
+    return {"shape": value.shape, "bytes": base64.b64encode(value.astype("<f4").tobytes()).decode()}
