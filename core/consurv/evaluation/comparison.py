@@ -19,7 +19,7 @@ from consurv.outcome import Outcome
 MIN_EVENTS = 5
 MAIN, REFERENCES = "ConSurv", ("CoxPH", "Spline Cox")
 # Up to this many events, this many cross-validations. docs/measures.md has the evidence.
-REPEATS = {1000: 3, 3000: 2}
+REPEATS = {500: 4, 1500: 3, 3000: 2}
 
 
 @dataclass(frozen=True)
