@@ -86,6 +86,13 @@ def rare_events(random: Generator, rows: int) -> tuple[Any, ...]:
     return X, X.to_numpy()[:, :5] @ [0.7, 0.4, -0.4, 0.3, 0.2], np.full(rows, 1.2), 0.005
 
 
+def fading_effects(random: Generator, rows: int) -> tuple[Any, ...]:
+    """The sicker the patient, the earlier their hazard."""
+    X = normal(random, rows, 20)
+    score = X.to_numpy() @ random.choice([-0.2, 0.2], 20)
+    return X, score, 1.2 * np.exp(-0.25 * score)
+
+
 def columns(count: int) -> Kind:
     """The same six effects, among ever more columns."""
 
@@ -103,6 +110,7 @@ KINDS: dict[str, tuple[Kind, int]] = {
     "A treatment that works in half": (treatment_for_half, 1500),
     "Three columns acting together": (three_way, 5000),
     "A smooth surface": (smooth_surface, 5000),
+    "Effects that fade": (fading_effects, 2000),
     "Rare events": (rare_events, 10_000),
     "A few bad hospitals of 100": (few_bad_hospitals, 3000),
     "Bends among 300 columns": (bends_among_300, 1500),

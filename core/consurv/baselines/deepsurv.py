@@ -14,7 +14,7 @@ from consurv.baselines.partial_likelihood import (
 from consurv.model.base import SurvivalEstimator
 from consurv.model.batches import Batch
 from consurv.model.layers import Linear
-from consurv.model.network import WIDTH, EncoderNetwork, Layout
+from consurv.model.network import STEADY_RIDGE, WIDTH, EncoderNetwork, Layout
 from consurv.model.training import Network
 from consurv.outcome import Outcome
 
@@ -29,6 +29,9 @@ class DeepSurvNetwork(EncoderNetwork):
 
     def readout(self) -> Tensor:
         return self.head.weight
+
+    def linear_prior(self, effects: Tensor) -> Tensor:
+        return STEADY_RIDGE / 2 * effects.square().sum(-1)
 
     def scores(self, x: Tensor) -> Tensor:
         return (self.head(self.encoder(x)) + self.additive(x)).squeeze(-1)

@@ -10,7 +10,7 @@ from torch.nn.functional import softplus
 from consurv.model.base import SurvivalEstimator
 from consurv.model.batches import Batch
 from consurv.model.layers import Linear, uniform
-from consurv.model.network import CHANGING_RIDGE, WIDTH, EncoderNetwork, Layout
+from consurv.model.network import WIDTH, EncoderNetwork, Layout
 from consurv.model.training import Schedule
 from consurv.outcome import Outcome
 
@@ -18,8 +18,6 @@ STATE = 16
 
 
 class RecurrentNetwork(EncoderNetwork):
-    linear_ridge = CHANGING_RIDGE
-
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
         self.cells = nn.ModuleList(

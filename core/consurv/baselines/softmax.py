@@ -8,7 +8,7 @@ from torch.nn.functional import logsigmoid, pad
 from consurv.model.batches import Batch
 from consurv.model.layers import Linear
 from consurv.model.losses import at_bin, exposure
-from consurv.model.network import CHANGING_RIDGE, WIDTH, EncoderNetwork, Layout
+from consurv.model.network import WIDTH, EncoderNetwork, Layout
 
 
 def mass_nll(mass: Tensor, bin: Tensor, lived: Tensor, event: Tensor) -> Tensor:
@@ -21,7 +21,6 @@ class SoftmaxNetwork(EncoderNetwork):
     """Its logits start from the distribution that the additive part gives."""
 
     baseline: Tensor
-    linear_ridge = 4 * CHANGING_RIDGE
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)

@@ -21,7 +21,7 @@ FEWEST_DETAILED, MOST_DETAILED = 8, 200  # columns
 MOST_COX_LEVELS, MOST_COX_INPUTS, MOST_COX_CHOSEN = 60, 400, 20
 EVENTS_A_COEFFICIENT = 5
 SCORE_SCALE, COMPONENT_SCALE = 0.75, 2.0
-TRUSTED = 8  # in a table of this many columns, the network may lean on every one
+TRUSTED = 4  # in a table of this many columns, the network may lean on every one
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,10 @@ from torch.nn.functional import pad
 from consurv.model.batches import Batch
 from consurv.model.contrast import Contrast
 from consurv.model.layers import Encoder, Linear, Masks
+from consurv.model.life_table import CHUNK_ROWS, fit_life_table
 from consurv.model.losses import (
-    any_cause,
     bin_hazards,
     contrastive_loss,
-    exposure,
     hazard_nll,
     outcome_weights,
     similar_outcome,
@@ -25,13 +24,13 @@ from consurv.model.training import Network
 WIDTH = 32
 DROPOUT, DROPOUT_UP_TO = 0.4, 1000  # with more patients than this, it falls with their root
 TIME_FUNCTIONS = 4
-MOST_ROWS = 65_536
 CONTRASTED = 64  # patients of each batch
 # Penalties, against the log-likelihood summed over patients.
-STEADY_RIDGE, CHANGING_RIDGE = 1000.0, 50.0
-TAILS = 5.0
+STEADY_RIDGE = 4000.0  # the additive part has already fitted straight effects that do not change
+CHANGING_RIDGE = 120.0
+TAILS = 4.0
 HIDDEN_RIDGE, HIDDEN_LASSO = 3.5, 2.0
-FADING_RIDGE = 4.0
+FADING_RIDGE = 80.0
 MOST_CROWDING = 200  # columns
 ADDITIVE_GAIN = 2.0  # its weight in the embedding, beside the encoder's outputs
 
@@ -51,31 +50,9 @@ class Layout:
         return len(self.source)
 
 
-def fit_life_table(patients: Batch, effects: Tensor, functions: Tensor) -> Tensor:
-    """Each cause's baseline logit in each bin, (causes, bins), beside the patients' own logits.
-
-    Those are `effects` (patients, causes, functions) times `functions` (functions, bins).
-    """
-    causes, bins = effects.shape[1], functions.shape[1]
-    cells = torch.bincount(patients.cause * bins + patients.bin, minlength=(causes + 1) * bins)
-    # A trace of an event, and of none, keeps every bin finite.
-    events, trace = cells.view(-1, bins)[1:], 0.05
-    parts = list(zip(effects.split(MOST_ROWS), patients.lived.split(MOST_ROWS), strict=True))
-    at_risk = sum(exposure(lived, bins).sum(0) for _, lived in parts)
-    baseline = start = ((events + trace) / (at_risk - events.sum(0) + trace)).log()
-    for _ in range(12):
-        slope, curvature = events - trace * (baseline - start), torch.full_like(start, trace)
-        for own, lived in parts:
-            logits = own @ functions + baseline
-            chance = any_cause(logits).sigmoid().unsqueeze(-2)
-            chance = chance if causes == 1 else chance * logits.softmax(-2)
-            expected = chance * exposure(lived, bins).unsqueeze(-2)
-            slope, curvature = slope - expected.sum(0), curvature + (expected * (1 - chance)).sum(0)
-        step = (slope / curvature).clamp(-1.5, 1.5) / (1 + 0.1 * (causes > 1))
-        baseline = baseline + step
-        if step.abs().max() < 0.05:
-            break
-    return baseline
+def student(squares: Tensor) -> Tensor:
+    """Half of `squares` while they are small. Heavy tails leave a clear effect almost unshrunk."""
+    return TAILS / 2 * (squares / TAILS).log1p()
 
 
 class EncoderNetwork(Network):
@@ -84,9 +61,6 @@ class EncoderNetwork(Network):
     A small cohort cannot say when to stop, so the prior does most of the shrinking. It is set
     on effects, that is on the encoder's weights times those that read it.
     """
-
-    # The additive part has already fitted the straight effects that hold at all times.
-    linear_ridge: Tensor | float = STEADY_RIDGE
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__()
@@ -111,21 +85,24 @@ class EncoderNetwork(Network):
     def start(self, patients: Batch) -> None:
         self.penalty = 1 / len(patients.time)
         # Among more columns, each is less likely to matter.
-        columns = 2 * patients.x[:MOST_ROWS, : self.layout.inputs].var(0).sum().item()
-        self.crowding = float(np.clip(columns, 1, MOST_CROWDING) / 8) ** 0.5
+        columns = 2 * patients.x[:CHUNK_ROWS, : self.layout.inputs].var(0).sum().item()
+        self.crowding = float(np.clip(columns, 6, MOST_CROWDING) / 8) ** 0.5
         self.encoder.set_dropout(DROPOUT * min(DROPOUT_UP_TO / len(patients.time), 1) ** 0.5)
 
     def extra_loss(self, batch: Batch) -> Tensor:
         return self.prior()
 
+    def linear_prior(self, effects: Tensor) -> Tensor:
+        """The penalty on each input's straight `effects`, which may change over time."""
+        return student(self.crowding * CHANGING_RIDGE * effects.square().sum(-1))
+
     def prior(self) -> Tensor:
         readout, hidden = self.readout(), self.encoder.hidden.weight
         linear, output = self.encoder.skip @ readout, self.encoder.output.weight @ readout
         size = hidden.norm(dim=-1)  # one an input
-        # Student's t, whose heavy tails leave a clear effect almost unshrunk.
-        straight = ((linear.square() * self.linear_ridge).sum(-1) * (self.crowding / TAILS)).log1p()
+        straight = self.linear_prior(linear)
         squares = size.square().sum(-1) + output.square().sum((1, 2))
-        each = TAILS / 2 * straight + HIDDEN_LASSO * size
+        each = straight + HIDDEN_LASSO * size
         return self.penalty * (each.sum(-1) + self.crowding * HIDDEN_RIDGE / 2 * squares)
 
 
@@ -150,8 +127,6 @@ class HazardNetwork(EncoderNetwork):
     def start(self, patients: Batch) -> None:
         super().start(patients)
         self.baseline[:] = self.life_table(patients)
-        ridges = [STEADY_RIDGE] + [CHANGING_RIDGE] * (TIME_FUNCTIONS - 1)
-        self.linear_ridge = self.baseline.new_tensor(ridges * self.layout.causes)
 
     def finish(self, patients: Batch) -> None:
         """Make the ensemble's expected events equal those observed, in every bin."""
@@ -175,9 +150,13 @@ class HazardNetwork(EncoderNetwork):
         """(members, patients, causes, bins)."""
         return self.over_time(x) @ self.time_functions + self.baseline.unsqueeze(1)
 
+    def linear_prior(self, effects: Tensor) -> Tensor:
+        steady = effects[..., ::TIME_FUNCTIONS].square().sum(-1)
+        return super().linear_prior(effects) + STEADY_RIDGE / 2 * steady
+
     def prior(self) -> Tensor:
-        fading = self.fading.square().sum((1, 2, 3)) * (self.penalty * FADING_RIDGE / 2)
-        return super().prior() + fading
+        fading = student(FADING_RIDGE * self.fading.square().sum(-1)).sum((1, 2))
+        return super().prior() + self.penalty * fading
 
     def fit_loss(self, batch: Batch) -> Tensor:
         return hazard_nll(self.logits(batch.x), batch.bin, batch.lived, batch.cause)

@@ -13,7 +13,7 @@ from consurv.model.optimizer import Adam
 
 FEWEST_STEPS = 36
 STEPS_A_ROOT = 1.2
-LEARNING_RATE = 0.03
+LEARNING_RATE = 0.02
 CHECKS = 12
 PATIENCE = 3  # checks in a row that are clearly worse than the best
 CLEARLY_WORSE = 4.0  # in the loss summed over the validation patients
@@ -85,7 +85,7 @@ def train(
     validation = patients.take(torch.as_tensor(held_out, device=device))
 
     network.start(patients)
-    optimizer = Adam(network, averaging=max(1 - 2 * CHECKS / schedule.steps, 0.5))
+    optimizer = Adam(network, averaging=max(1 - CHECKS / schedule.steps, 0.75))
     tolerance = CLEARLY_WORSE / held_out.size
     best_loss, kept, setbacks = np.inf, optimizer.average.clone(), 0
     recent = []

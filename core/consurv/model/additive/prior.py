@@ -14,6 +14,7 @@ VARIANCES = np.r_[0, 16 / 3.0 ** np.arange(13, -1, -1)]
 DEFAULT_STRENGTH = 12  # the default weighs as much as this many terms
 EM_STEPS = 6
 SHIFTS = np.array([0, -2.4, -1.6, -0.8, 0.8, 1.6, 2.4])  # of a typical variance, in its `doubt`
+SPARSER = 0.4  # times as many terms matter, with larger effects
 FLOORS = np.arange(1, 8)  # places in `VARIANCES`, for a small effect in every column
 FLOOR_CHANCE = 0.15  # of each, against no shift
 MOST_FLOOR = 2.5  # the variance of all those small effects together
@@ -61,20 +62,26 @@ DEFAULTS = {
 def default_mixtures(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For this number of terms of each kind: (defaults, kinds, variances), and their log chances.
 
-    The first is the plain default. The others shift its typical variance, or give every straight
-    term that does not matter a small effect all the same.
+    The first is the plain default. The others shift its typical variance, let fewer terms
+    matter, or give every other straight term a small effect all the same.
     """
     share, most, variance, spread, doubt = np.array([DEFAULTS[kind] for kind in Kind]).T[..., None]
     distance = (np.log(VARIANCES[1:] / variance) - SHIFTS[:, None, None] * doubt) / spread
     slab = (1 + distance**2 / 4) ** -2.5  # heavy tails let a very strong effect through
     slab *= np.minimum(share, most / np.maximum(terms[:, None], 1)) / slab.sum(-1, keepdims=True)
     shifted = np.concatenate([1 + 1e-9 - slab.sum(-1, keepdims=True), slab], axis=-1)
+    sparser = shifted * SPARSER
+    sparser[..., 0] += 1 - SPARSER
     floored = np.repeat(shifted[:1], len(FLOORS), axis=0)
     floored[np.arange(len(FLOORS)), Kind.STRAIGHT, FLOORS] += floored[:, Kind.STRAIGHT, 0]
     floored[:, Kind.STRAIGHT, 0] = 0
     possible = VARIANCES[FLOORS] * terms[Kind.STRAIGHT] < MOST_FLOOR
-    chances = np.r_[-(SHIFTS**2) / 2, np.where(possible, np.log(FLOOR_CHANCE), -np.inf)]
-    return np.concatenate([shifted, floored]), chances
+    chances = np.r_[
+        -(SHIFTS**2) / 2,
+        -((SHIFTS - 2) ** 2) / 2 - 1,
+        np.where(possible, np.log(FLOOR_CHANCE), -np.inf),
+    ]
+    return np.concatenate([shifted, sparser, floored]), chances
 
 
 def choose_variances(
