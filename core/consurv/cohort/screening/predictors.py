@@ -168,7 +168,7 @@ def _round_step(span: float) -> float:
     if not 1e-300 < span < 1e300:
         return 0.0
     power = 10.0 ** (math.floor(math.log10(span)) - 1)
-    return power * max(times for times in (1, 2, 5) if times == 1 or 10 * times * power <= span)
+    return power * (5 if span >= 50 * power else 2 if span >= 20 * power else 1)
 
 
 def record_of(name: str, typed: Typed) -> Predictor:
@@ -186,11 +186,12 @@ def record_of(name: str, typed: Typed) -> Predictor:
         )
     values = typed.values.to_numpy()
     ordered = np.sort(values[~np.isnan(values)])
-    low, *plausible, high = ordered[np.rint(_PERCENTILES * (len(ordered) - 1)).astype(int)].tolist()
+    marks = ordered[np.rint(_PERCENTILES * (len(ordered) - 1)).astype(int)]
+    sharing = ordered.searchsorted(marks, "right") - ordered.searchsorted(marks)
+    (low, *plausible, high), shared = marks.tolist(), marks[sharing >= _COMMON].tolist()
 
     def rounded(value: float, step: float, how: Callable[[float], int]) -> float:
-        shared = ordered.searchsorted(value, "right") - ordered.searchsorted(value) >= _COMMON
-        return value if shared or not step else float(f"{how(value / step) * step:.12g}")
+        return value if value in shared or not step else float(f"{how(value / step) * step:.12g}")
 
     wide, narrow = _round_step(high - low), _round_step(plausible[2] - plausible[0])
     return Predictor(
