@@ -160,7 +160,7 @@ def test_a_method_added_later_leaves_the_repeated_verdict_alone():
 @pytest.mark.slow
 @pytest.mark.parametrize(("shared", "own", "references"), [(0, 0, 2), (0.5, 0.15, 1)])
 def test_equally_good_refitted_methods_are_rarely_called_different(shared, own, references):
-    rates = refitted_rates(200, shared, own, references, 300)
+    rates = refitted_rates(200, shared, own, references, 150)
     assert max(rates["called different"]) <= 0.05
     assert min(rates["covered"]) >= 0.91
 

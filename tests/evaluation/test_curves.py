@@ -33,3 +33,11 @@ def test_equal_curves_stay_tied_across_blocks():
     )
     assert len(np.unique(same.time_lost(0.77))) == 1
     assert len(np.unique(same.event_free(0.77))) == 1
+
+
+def test_causes_are_read_apart_and_share_what_is_not_event_free():
+    curves = Curves(np.array([0.0, 2]), np.array([[[0, 0.2], [0, 0.5]]]))
+    assert [curves.risk(1)[0], curves.risk(1, cause=2)[0]] == approx([0.1, 0.25])
+    assert curves.event_free(2) == approx([0.3])
+    assert curves.event_free_at_own([1]) == approx([0.65])
+    assert curves.time_lost(2) == approx([0.2])

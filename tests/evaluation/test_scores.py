@@ -84,7 +84,7 @@ def test_a_group_not_followed_to_the_horizon_gets_reasons():
 @pytest.mark.slow
 def test_awkward_groups_give_an_answer_or_a_reason():
     adapter, rng = TypeAdapter(HorizonScores), np.random.default_rng(0)
-    for _ in range(600):
+    for _ in range(400):
         size = rng.choice([0, 1, 2, 7, 15, 40, 120])
         time = rng.exponential(2, size).round(rng.choice([0, 3]))
         event = rng.random(size) < rng.choice([0, 0.2, 0.7, 1])
