@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from consurv.cohort.endpoint.follow_up import DAYS_IN
+from consurv.cohort.endpoint.units import DAYS_IN
 from consurv.cohort.names import unit_meant
 from consurv.errors import InputError
 from consurv.notices import Notice

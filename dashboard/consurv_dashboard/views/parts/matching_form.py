@@ -7,8 +7,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from consurv.cohort.endpoint.follow_up import DAYS_IN
 from consurv.cohort.endpoint.patients import Patients
+from consurv.cohort.endpoint.units import DAYS_IN
 from consurv.cohort.predictor import Predictor
 from consurv.cohort.records import Reading
 from consurv.cohort.table import Table
