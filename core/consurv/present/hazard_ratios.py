@@ -122,10 +122,14 @@ def proportional_text(ratios: HazardRatios) -> str:
         (f"that of {quoted(one.predictor or '')} {_course(one)} ({_p(one)})" for one in strongest),
         most=4,
     )
-    chance = " One predictor in twenty looks so by chance." if overall.p >= 0.05 else ""
+    if overall.p >= 0.05:
+        return (
+            f"Taken together, the adjusted ratios show no clear change over time ({_p(overall)}). "
+            f"Taken singly, {found}, though one predictor in twenty looks so by chance."
+        )
     return (
         f"Not every effect stays the same over time ({together}): {found}. "
-        f"Read such a ratio as an average over the follow-up.{chance}"
+        "Read such a ratio as an average over the follow-up."
     )
 
 
