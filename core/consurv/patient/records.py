@@ -97,7 +97,7 @@ def changed(patient: Patient, values: Mapping[str, Value]) -> Patient:
         elif isinstance(value, str):
             raise InputError(f"{quoted(name)} is a number, and {quoted(value)} is text.")
         else:
-            frame[name] = np.nan if pd.isna(value) else float(value)
+            frame[name] = np.nan if value is None or pd.isna(value) else float(value)
     return replace(patient, values=frame)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from consurv.cohort.endpoint.follow_up import DAYS_IN
+from consurv.cohort.endpoint.units import DAYS_IN
 from consurv.errors import InputError
 from consurv.evaluation.horizon import latest_horizon
 from consurv.study.model import Model

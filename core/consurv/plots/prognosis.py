@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -48,8 +48,10 @@ def patient(
 
     Its title is the answer at the time `at`, by default the horizon, with any flags and warnings.
     """
-    is_new = isinstance(who, Mapping | pd.Series)
-    person = new_patient(study, dict(who)) if is_new else find_patient(study, str(who))
+    if isinstance(who, Mapping | pd.Series):
+        person = new_patient(study, dict(who))
+    else:
+        person = find_patient(study, who)
     population = population_of(study, reference_of(study, method))
     time = study.horizon if at is None else read_time(str(at), study.cohort.reading.endpoint.unit)
     case = prognosis_of(study, population, person, time)
@@ -86,7 +88,13 @@ def curve_figure(case: Prognosis, scale: Scale = "Survival", height: int = 380) 
         fill = theme.translucent(PATIENT)
         figure.add_scatter(y=high, name="Networks' range", fill="tonexty", fillcolor=fill, **edge)
     cohort = case.population.observed
-    plain = {"band": False, "marks": False, "dash": "dot", "until": end, "risk": risk}
+    plain: dict[str, Any] = {
+        "band": False,
+        "marks": False,
+        "dash": "dot",
+        "until": end,
+        "risk": risk,
+    }
     figure.add_traces(observed_traces(cohort, axis, COHORT, theme.MUTED, **plain))
     return _add_curve(figure, case, case.curve, "This patient", risk=risk)
 

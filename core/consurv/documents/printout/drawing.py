@@ -41,7 +41,7 @@ def as_svg(figure: go.Figure, width: int, height: int) -> str:
     x, y = Axis(spans[0], (left + inset, width - 14)), Axis(spans[1], (height - 30, top + 6))
 
     grid = f'stroke="{theme.GRID}"'
-    parts = [key, _text(np.mean(x.pixels), height - 3, across.title.text or "")]
+    parts = [key, _text(sum(x.pixels) / 2, height - 3, across.title.text or "")]
     for value, text in x_ticks:
         parts += [f'<path d="M{x(value):.1f} {y.pixels[0]}V{y.pixels[1]}" {grid}/>']
         parts += [_text(x(value), y.pixels[0] + 12, text)]
@@ -49,7 +49,7 @@ def as_svg(figure: go.Figure, width: int, height: int) -> str:
         if up.showgrid is not False:
             parts += [f'<path d="M{left:.1f} {y(value):.1f}H{x.pixels[1]}" {grid}/>']
         parts += [_text(left - 4, y(value) + 3, text, "end")]
-    turned = (_text(-np.mean(y.pixels), 9 + LINE * row, text) for row, text in enumerate(y_title))
+    turned = (_text(-sum(y.pixels) / 2, 9 + LINE * row, text) for row, text in enumerate(y_title))
     parts += [f'<g transform="rotate(-90)">{"".join(turned)}</g>']
     under = np.column_stack([x.pixels, [y.pixels[0]] * 2])
     for trace in figure.data:

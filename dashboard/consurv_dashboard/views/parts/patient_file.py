@@ -7,6 +7,7 @@ from consurv.patient.batch import RiskTable, predict_table
 from consurv.present.escaping import markdown
 from consurv.present.patient import file_summary
 from consurv.present.times import Times
+from consurv.study.progress import Progress
 from consurv.study.records import Study
 from consurv_dashboard.views.parts.cohort_file import choose_file
 from consurv_dashboard.views.parts.matching_form import ask_mapping, show_matching_problem
@@ -36,6 +37,10 @@ def show_patient_file(study: Study, method: str, times: Times) -> None:
 
     def predict() -> RiskTable:
         at, bar = [f"{times.read(label):.15g}" for label in labels], st.progress(0.0, "Predicting…")
+
+        def show(step: Progress) -> None:
+            bar.progress(step.fraction, step.message)
+
         try:
             return predict_table(
                 study,
@@ -44,7 +49,7 @@ def show_patient_file(study: Study, method: str, times: Times) -> None:
                 method=method,
                 mapping=mapping,
                 explained=explained,
-                on_progress=lambda step: bar.progress(step.fraction, step.message),
+                on_progress=show,
             )
         finally:
             bar.empty()
