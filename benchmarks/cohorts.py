@@ -31,7 +31,8 @@ class Data:
     @property
     def y(self) -> np.ndarray:
         """As scikit-survival takes it."""
-        return np.rec.fromarrays([self.outcome.event, self.outcome.time], names="event,time")
+        columns = {"event": self.outcome.event, "time": self.outcome.time}
+        return pd.DataFrame(columns).to_records(index=False)
 
     def take(self, rows: np.ndarray) -> "Data":
         return Data(self.X.iloc[rows], self.outcome.take(rows))

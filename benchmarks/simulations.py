@@ -1,5 +1,5 @@
 """Simulated cohorts whose true risks are known. Each kind gives columns and log hazard ratios,
-and may give each patient's Weibull shape."""
+and may give each patient's Weibull shape and the typical rate."""
 
 from collections.abc import Callable
 from typing import Any
@@ -128,7 +128,8 @@ def draw(name: str, seed: int) -> tuple[pd.DataFrame, Outcome, pd.DataFrame, np.
     """Training columns and outcome, new patients, and their true risks at `TIMES`."""
     (kind, patients), random = KINDS[name], np.random.default_rng(seed)
     X, log_ratio, *given = kind(random, patients + NEW)
-    shape, rate = [*given, *(np.full(len(X), 1.2), 0.4)[len(given) :]]
+    shape = given[0] if given else np.full(len(X), 1.2)
+    rate = given[1] if len(given) > 1 else 0.4
     rate = rate * np.exp(np.asarray(log_ratio - np.mean(log_ratio)))
     onset = (random.exponential(size=len(X)) / rate) ** (1 / shape)
     lost = random.uniform(0.3, 4, len(X))

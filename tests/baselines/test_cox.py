@@ -61,3 +61,13 @@ def test_splines_find_a_u_shape():
     x = random.normal(size=(1000, 1))
     y = pd.DataFrame({"event": 1, "time": random.exponential(np.exp(-(x[:, 0] ** 2)))})
     assert SplineCox().fit(x, y).score(x, y) > 0.7 > 0.55 > CoxPH().fit(x, y).score(x, y)
+
+
+@pytest.mark.parametrize("on_log_scale", [True, False])
+def test_a_skewed_value_is_logged_only_where_that_fits_better(on_log_scale):
+    random = np.random.default_rng(0)
+    x = random.lognormal(size=(600, 1))
+    log_ratio = np.log(x[:, 0]) if on_log_scale else 0.4 * x[:, 0]
+    y = pd.DataFrame({"event": 1, "time": random.exponential(np.exp(-log_ratio))})
+    assert bool(CoxPH().fit(x, y).features_.numbers[0].log) == on_log_scale
+    assert not CoxPH(logs=False).fit(x, y).features_.numbers[0].log

@@ -20,6 +20,7 @@ RANDOM = np.random.default_rng(0)
 EVENT = torch.tensor(RANDOM.random(40) < 0.6).float()
 
 
+@pytest.mark.slow
 def test_cox_loss_agrees_with_torchsurv_under_ties():
     from torchsurv.loss.cox import neg_partial_log_likelihood
 
@@ -33,6 +34,7 @@ def test_cox_loss_agrees_with_torchsurv_under_ties():
     assert loss.tolist() == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.slow
 def test_deephit_losses_agree_with_pycox():
     from pycox.models.data import pair_rank_mat
     from pycox.models.loss import nll_pmf, rank_loss_deephit_single

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -9,8 +12,10 @@ from sklearn.preprocessing import StandardScaler
 from sksurv import metrics
 from sksurv.util import Surv
 
-from consurv import NLL, ConSurv, CoxPH
+from consurv import NLL, NLLNCE, ConSurv, CoxPH
 from consurv.errors import InputError
+from consurv.model import base
+from consurv.model.batches import as_batch
 from consurv.model.folds import deal_folds
 from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome
@@ -18,6 +23,7 @@ from tests.simulate import predictors_and_outcome
 X, Y = predictors_and_outcome(300)
 
 
+@pytest.mark.slow
 def test_it_recovers_crossing_curves_which_cox_cannot():
     random = np.random.default_rng(0)
     arm = random.choice(["surgery", "drug"], 4000)
@@ -44,6 +50,7 @@ def test_it_learns_an_interaction_which_cox_cannot():
     assert CoxPH().fit(x[:2000], y[:2000]).score(x[2000:], y[2000:]) < 0.55
 
 
+@pytest.mark.slow
 def test_it_works_in_a_pipeline_and_a_grid_search():
     pipeline = make_pipeline(StandardScaler(), ConSurv(random_state=0))
     search = GridSearchCV(pipeline, {"consurv__beta": [0.0, 0.5]}, cv=2)
@@ -51,6 +58,7 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
     assert search.fit(X[["age", "marker"]], y).best_score_ > 0.6
 
 
+@pytest.mark.slow
 def test_it_works_in_the_scorers_of_scikit_survival():
     y, times = Surv.from_arrays(Y["event"], Y["time"]), [12, 24, 60]
     model = ConSurv(random_state=0)
@@ -72,12 +80,45 @@ def test_it_takes_sparse_input_and_gives_a_frame_on_request():
     np.testing.assert_array_equal(frame, dense.transform(x[5:9]))
 
 
+@pytest.mark.slow
 def test_seeds_and_the_contrastive_term_change_the_embedding():
     embedding = ConSurv(random_state=0).fit(X, Y).transform(X)
     assert len(embedding) == len(X)
     changed = [ConSurv(random_state=0, **change) for change in ({"beta": 0}, {"donor": "random"})]
     for other in (ConSurv(random_state=1), *changed, NLL(random_state=0)):
         assert not np.allclose(other.fit(X, Y).transform(X), embedding, atol=1e-3)
+
+
+def test_the_blind_ablations_contrastive_term_ignores_outcomes():
+    outcome = Outcome.of_target(Y)
+    for kind, blind in ((NLLNCE, True), (ConSurv, False)):
+        model, losses = kind(random_state=0).fit(X, Y), []
+        x = torch.as_tensor(model.features_.transform(X))
+        for own in (outcome, outcome.take(slice(None, None, -1))):
+            batch = as_batch(x, own, model.edges_, model.horizon_).take(
+                torch.arange(50).expand(5, -1)
+            )
+            losses.append(model.new_network(np.random.default_rng(0)).extra_loss(batch))
+        assert torch.equal(*losses) == blind
+
+
+def test_inner_splits_keep_a_group_together(monkeypatch):
+    groups, seen = np.arange(len(X)) % 3, []
+    monkeypatch.setattr(base, "train", lambda network, patients, splits, *_: seen.extend(splits))
+    ConSurv().fit(X, Y, groups=groups)
+    assert len(seen) == 5
+    assert all(
+        len(aside) and not np.isin(groups[aside], groups[rows]).any() for rows, aside in seen
+    )
+
+
+@pytest.mark.slow
+def test_fits_in_two_threads_do_not_disturb_each_other():
+    def risks(seed):
+        return ConSurv(random_state=seed).fit(X, Y).predict(X)
+
+    with ThreadPoolExecutor(2) as pool:
+        np.testing.assert_array_equal(list(pool.map(risks, [0, 1])), [risks(0), risks(1)])
 
 
 def test_the_members_curves_surround_the_prediction():

@@ -14,10 +14,12 @@ from tests.simulate import predictors_and_outcome, true_log_hazard
 
 X, Y = predictors_and_outcome(400)
 NEW, NEW_Y = predictors_and_outcome(1000, seed=1)
+QUICK = ("ConSurv", "CoxPH", "Spline Cox")
 TIMES = np.linspace(0, Y["time"].max(), 60)
+RIVALS = [pytest.param(name, marks=pytest.mark.slow) for name in METHODS if name not in QUICK]
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=[*QUICK, *RIVALS])
 def name(request):
     return request.param
 

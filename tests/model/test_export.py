@@ -11,6 +11,7 @@ from consurv.baselines.equation import equation
 from consurv.model.state import dump_estimator, load_estimator, without_levels
 from consurv.model.tables import tables
 
+pytestmark = pytest.mark.slow
 TIMES = np.array([0.1, 0.7, 2.0, 50.0])
 
 

@@ -3,8 +3,10 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from consurv.model.columns import KNOT_SHARES
 from consurv.model.components import leading_axes
 from consurv.model.learning import learn_features
+from consurv.model.rounding import knots_at
 from consurv.model.timegrid import bin_edges, incidence_at, locate
 from consurv.outcome import Outcome
 from tests.simulate import predictors_and_outcome
@@ -14,7 +16,7 @@ OUTCOME = Outcome.of_target(Y)
 
 
 def inputs_of(features, name):
-    names = [column.name for column in (*features.numbers, *features.texts)]
+    names = [column.name for column in features.columns]
     return np.r_[features.source == names.index(name), np.zeros(features.additive, bool)]
 
 
@@ -88,3 +90,12 @@ def test_components_of_unrelated_columns_are_shrunk():
     related = noise + random.normal(size=(200, 1))
     spreads = [(x @ leading_axes(x, True)).std(axis=0).max(initial=0) for x in (noise, related)]
     assert spreads[0] < 0.1 and spreads[1] > 1
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.integers(1, 400), st.floats(1e-6, 1e6), st.floats(-10, 10))
+def test_knots_span_the_values_and_are_none_of_them(patients, size, shift):
+    values = np.sort(size * (np.random.default_rng(patients).lognormal(size=patients) + shift))
+    knots = knots_at(values, KNOT_SHARES)
+    assert knots[0] <= values[0] and (knots[-1] >= values[-1] or patients == 1)
+    assert not np.isin(knots, values).any()

@@ -47,7 +47,7 @@ def equation(estimator: CoxPH) -> Equation:
     weights = matrices["from_inputs"][: len(features.center)] * features.scale[:, None]
     terms: list[Term] = []
     constants, start = np.zeros(estimator.causes_), 0
-    for column in (*features.numbers, *features.texts):
+    for column in features.columns:
         if isinstance(column, NumberColumn):
             end = start + 1 + max(len(column.bends) - 2, 0) + column.flag_blanks
             own, constant = _number(column, weights[start:end], features.center[start:end])
@@ -99,11 +99,11 @@ def _text(
     return [*terms, Term(column.name, "unseen", _each(-reference))], reference
 
 
-def _clipped(features: Features) -> tuple[list[Term], np.ndarray | float]:
+def _clipped(features: Features) -> tuple[list[Term], np.ndarray]:
     """The shrunk straight effects of a wide table's numbers."""
     wide = features.components
     if wide is None or wide.effects is None:
-        return [], 0.0
+        return [], np.zeros(1)
     slopes, terms = wide.effects / wide.spread[:, None], []
     for name, mean, spread, slope in zip(wide.names, wide.mean, wide.spread, slopes, strict=True):
         if slope.any():

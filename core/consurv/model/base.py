@@ -17,7 +17,7 @@ from consurv.evaluation.concordance import harrell_c
 from consurv.model.batches import Batch, as_batch
 from consurv.model.causes import CauseSpecific, censor_others, own_inputs
 from consurv.model.columns import Basis
-from consurv.model.features import Features
+from consurv.model.features import Features, part_of
 from consurv.model.folds import deal_folds
 from consurv.model.frames import as_frame
 from consurv.model.learning import learn_features
@@ -210,7 +210,7 @@ class SurvivalEstimator(BaseEstimator):
         frame = as_frame(X, self.features_.names)
         parts = []
         for rows in self.features_.chunks(max(len(frame), 1)):
-            x = torch.as_tensor(self.features_.transform(frame.iloc[rows]), device=self.device)
+            x = torch.as_tensor(self.features_.transform(part_of(frame, rows)), device=self.device)
             parts.append(function(x.expand(self.members, -1, -1)))
         return np.concatenate(parts)
 

@@ -39,7 +39,7 @@ def as_batch(x: Tensor, outcome: Outcome, edges: np.ndarray, unit: float) -> Bat
         x=x,
         time=floats(time / unit),
         event=floats(event),
-        cause=torch.as_tensor(outcome.cause, dtype=torch.long, device=x.device),
+        cause=torch.as_tensor(outcome.cause.astype(np.int64), device=x.device),
         bin=torch.as_tensor(index, device=x.device),
         position=floats(index + share),
         lived=floats(index + np.where(event, 1.0, share)),

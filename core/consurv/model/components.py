@@ -42,15 +42,20 @@ def leading_axes(standard: np.ndarray, denoised: bool) -> np.ndarray:
 
 def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation over its non-blank values; 1 if it is constant."""
-    present = ~np.isnan(values)
-    count = np.maximum(present.sum(axis=0), 1)
-    mean = np.where(present, values, 0).sum(axis=0, dtype=float) / count
-    centred = np.where(present, values - mean, 0)
+    blank = np.isnan(values)
+    count = np.maximum(len(values) - np.count_nonzero(blank, axis=0), 1)
+    centred = values.astype(float)
+    centred[blank] = 0
+    mean = centred.sum(axis=0) / count
+    centred -= mean
+    centred[blank] = 0
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / count)
     return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
 
 
 def standardise(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    standard = np.clip((values - mean) / spread, -CLIP, CLIP).astype("float32")
+    standard = values - mean
+    standard /= spread
+    standard = np.clip(standard, -CLIP, CLIP, out=standard).astype("float32")
     standard[np.isnan(standard)] = 0
     return standard

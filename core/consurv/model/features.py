@@ -40,11 +40,16 @@ class Features:
     additive: int = 0  # how many causes it has
     products: tuple[Product, ...] = ()
 
+    @property
+    def columns(self) -> list[NumberColumn | TextColumn]:
+        """In the order of their inputs."""
+        return [*self.numbers, *self.texts]
+
     def transform(self, frame: pd.DataFrame) -> np.ndarray:
         """The (patients, inputs + additive) float32 matrix."""
         matrix = np.empty((len(frame), len(self.center) + self.additive), dtype=np.float32)
         for rows in self.chunks(len(frame)):
-            blocks, additive = self.blocks(frame.iloc[rows])
+            blocks, additive = self.blocks(part_of(frame, rows))
             inputs = self.scaled(blocks, len(additive))
             for one in self.products:
                 additive[:, one.cause] += one.effect * inputs[:, one.factors].prod(axis=1)
@@ -52,7 +57,7 @@ class Features:
         return matrix
 
     def chunks(self, patients: int) -> list[slice]:
-        step = max(CHUNK_CELLS // max(len(self.names), len(self.center), 256), 256)
+        step = max(CHUNK_CELLS // max(len(self.names), len(self.center), 256), 512)
         return [slice(start, start + step) for start in range(0, patients, step)]
 
     def blocks(self, frame: pd.DataFrame) -> tuple[list[list[np.ndarray]], np.ndarray]:
@@ -76,6 +81,11 @@ class Features:
         inputs = (stacked(blocks, patients) - self.center) * self.scale
         inputs[np.isnan(inputs)] = 0
         return inputs
+
+
+def part_of(frame: pd.DataFrame, rows: slice) -> pd.DataFrame:
+    """Slicing costs time for every text column, so a frame that is all inside stays as it is."""
+    return frame if rows.start == 0 and rows.stop >= len(frame) else frame.iloc[rows]
 
 
 def stacked(blocks: list[list[np.ndarray]], patients: int) -> np.ndarray:

@@ -19,12 +19,21 @@ class Levels:
 
     @classmethod
     def of(cls, values: pd.Series) -> "Levels":
-        codes, found = pd.factorize(values.values)
-        texts, merged = np.unique(
-            np.array([*map(level_text, found), *[""] * int((codes < 0).any())], object),
-            return_inverse=True,
+        array = values.values
+        if isinstance(array, pd.Categorical):
+            codes, found = array.codes, array.categories.to_numpy()
+        else:
+            codes, found = pd.factorize(array)
+        codes, found = codes.astype(int) + 1, np.asarray(found)
+        present = np.flatnonzero(np.bincount(codes))
+        names = [level_text(found[code - 1]) if code else "" for code in present.tolist()]
+        texts = sorted(set(names))
+        position, merged = (
+            {text: at for at, text in enumerate(texts)},
+            np.zeros(len(found) + 1, int),
         )
-        return cls(texts.tolist(), merged[codes])
+        merged[present] = [position[name] for name in names]
+        return cls(texts, merged[codes])
 
     @property
     def counts(self) -> np.ndarray:
@@ -60,10 +69,11 @@ def split_by_kind(frame: pd.DataFrame) -> tuple[list[str], dict[str, Levels]]:
     for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
         if dtype.kind in "mM":
             raise InputError(f"Column {name!r} holds dates. Turn it into a number or drop it.")
-        if not _is_numeric(frame, name, dtype):
+        is_category = isinstance(dtype, pd.CategoricalDtype)
+        if is_category or not _is_numeric(frame, name, dtype):
             levels = Levels.of(frame[name])
             # Text that is all numbers, blanks aside, is a number column; `category` is a choice.
-            if dtype == "category" or _first_word(levels) is not None:
+            if is_category or _first_word(levels) is not None:
                 texts[name] = levels
                 continue
         numbers.append(name)

@@ -114,12 +114,9 @@ def _with_shapes(
     """A column whose effect clearly bends gains that effect as an input, such as a threshold."""
     shapes: dict[str, tuple[float, ...]] = {}
     for fit in reversed(fits):
-        effects = fit.effects()
-        shapes |= {
-            one.name: tuple(effects[one.name][:-1].tolist())
-            for one in numbers
-            if fit.bends(one.name)
-        }
+        bent = [column.name for column in numbers if fit.bends(column.name)]
+        effects = fit.effects() if bent else {}
+        shapes |= {name: tuple(effects[name][:-1].tolist()) for name in bent}
     return tuple(replace(column, shape=shapes.get(column.name, ())) for column in numbers)
 
 
@@ -158,7 +155,7 @@ def _inputs(
         scale=np.r_[scale, np.full(count, COMPONENT_SCALE)],
         source=np.repeat(np.arange(len(sizes) + count), sizes + [1] * count),
     )
-    columns = np.repeat(np.array([column.name for column in (*numbers, *texts)], object), sizes)
+    columns = np.repeat(np.array([column.name for column in features.columns], object), sizes)
     return Inputs(features, columns, factors, size[factors], sized)
 
 

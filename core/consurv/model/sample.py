@@ -43,8 +43,8 @@ def draw_sample(frame: pd.DataFrame, outcome: Outcome | None) -> Sample:
     most, weight = int(np.clip(MOST_CELLS // frame.shape[1], 5000, MOST_ROWS)), 1.0
     if len(frame) > most:
         censored = np.zeros(len(frame), bool) if outcome is None else outcome.censored
-        ended = np.count_nonzero(~censored)
-        share = np.clip(most / 2 / max(ended, 1), most / len(frame), 1)
+        ended = int(np.count_nonzero(~censored))
+        share = float(np.clip(most / 2 / max(ended, 1), most / len(frame), 1))
         censored_share = min((most - share * ended) / max(len(frame) - ended, 1), share)
         drawn = np.random.default_rng(0).random(len(frame))
         rows = drawn < np.where(censored, censored_share, share)

@@ -47,7 +47,7 @@ def tables(estimator: SurvivalEstimator) -> dict[str, Any]:
 
 def _columns(features: Features) -> list[dict[str, Any]]:
     found, start = [], 0
-    for column in (*features.numbers, *features.texts):
+    for column in features.columns:
         if isinstance(column, NumberColumn):
             table, start = _number(features, column, start)
         else:

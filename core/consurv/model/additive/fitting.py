@@ -41,11 +41,11 @@ class Additive:
         coefficients[:own] += self.shared @ coefficients[own : own + axes]
         found = {}
         for name, rows in self.rows.items():
-            summed = np.sum([coefficients[part] for part in rows], axis=0)
+            summed = sum((coefficients[part] for part in rows[1:]), coefficients[rows[0]])
             if name in self.detailed:
                 found[name] = self.detailed[name].table @ summed
             else:
-                mean = np.average(summed, weights=self.sample.texts[name].counts)
+                mean = summed @ self.sample.texts[name].counts / len(self.sample.values)
                 found[name] = LEVEL_SCALE * (summed - mean)
         return found
 

@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 VARIANCES = np.r_[0, 16 / 3.0 ** np.arange(13, -1, -1)]
 DEFAULT_STRENGTH = 12  # the default weighs as much as this many terms
-EM_STEPS = 6
+EM_STEPS = 5
 SHIFTS = np.array([0, -2.4, -1.6, -0.8, 0.8, 1.6, 2.4])  # of a typical variance, in its `doubt`
 SPARSER = 0.4  # times as many terms matter, with larger effects
 FLOORS = np.arange(1, 8)  # places in `VARIANCES`, for a small effect in every column
@@ -104,20 +104,19 @@ def choose_variances(
     evidence = np.add.reduceat(each, starts, axis=1)
     likelihood = np.exp(np.maximum(evidence - evidence.max(axis=0), -100))
 
-    members = np.eye(len(Kind))[kind]
-    terms = members.sum(axis=0) + unlisted
+    terms = np.bincount(kind, minlength=len(Kind)) + unlisted
     defaults, chances = default_mixtures(terms)
     fits = np.zeros(defaults.shape[:2])
     for one in (Kind.STRAIGHT, Kind.COMPONENT, Kind.SHARED):
         fits[:, one] = np.log(defaults[:, one] @ likelihood[:, kind == one]).sum(axis=1)
-    mixtures = default = (softmax(fits + chances[:, None], axis=0)[..., None] * defaults).sum(
-        axis=0
-    )
+    default = (softmax(fits + chances[:, None], axis=0)[..., None] * defaults).sum(axis=0)
     settled = (DEFAULT_STRENGTH + unlisted[:, None]) * default
-    for _ in range(EM_STEPS):
-        posterior = likelihood * mixtures.T[:, kind]
-        posterior /= posterior.sum(axis=0)
-        mixtures = (posterior @ members).T + settled
+    posterior = np.empty_like(likelihood)
+    for one in np.unique(kind):
+        own, mixture = likelihood[:, kind == one], default[one]
+        for _ in range(EM_STEPS):
+            mixture = mixture * (own @ (1 / (mixture @ own))) + settled[one]
+        posterior[:, kind == one] = own * mixture[:, None] / (mixture @ own)
     # The one variance that shrinks as much as the mixture does on average.
     typical = np.add.reduceat(information**2, starts) / np.add.reduceat(information, starts)
     shrinkage = 1 - (posterior / (1 + np.outer(VARIANCES, typical))).sum(axis=0)
