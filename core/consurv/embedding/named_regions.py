@@ -92,7 +92,8 @@ def _traits(frame: pd.DataFrame, inside: np.ndarray) -> tuple[Trait, ...]:
     }
     # Among thousands of columns, some differ widely by chance.
     errors = NormalDist().inv_cdf(1 - 0.01 / max(frame.shape[1], 1))
-    others, chosen = ~inside, []
+    others = ~inside
+    chosen: list[Trait] = []
     while options and others.any() and len(chosen) < 2:
         contrast = {one: has[inside].mean() - has[others].mean() for one, has in options.items()}
         best = max(contrast, key=contrast.__getitem__)

@@ -53,12 +53,13 @@ class _Grid:
 def shade(
     xy: np.ndarray, outcome: Outcome, horizon: float, group: np.ndarray | None = None
 ) -> Shading:
-    axes = np.linspace(*np.reshape(View.around(xy), (2, 2)).T, CELLS, axis=1)
+    view = View.around(xy)
+    axes = np.linspace((view.left, view.bottom), (view.right, view.top), CELLS, axis=1)
     places = np.rint((xy - axes[:, 0]) / (axes[:, 1] - axes[:, 0])).astype(int)
     grid = _Grid(axes, places[:, 0] * CELLS + places[:, 1])
     counts, width = grid.totals(), _width(grid)
     weight, squares = grid.nearby(counts, width), grid.nearby(counts, width / np.sqrt(2))
-    reach = np.ptp(axes, axis=1) * (0.6, 1) * np.clip(0.9 / np.sqrt(len(xy)), 0.014, 0.05)
+    reach = np.ptp(axes, axis=1) * (0.6, 1) * np.clip(0.9 / np.sqrt(len(xy)), 0.014, 0.035)
     shore = np.clip(grid.nearby(np.sign(counts), reach) - 0.3, 0, 1)
     tested = (shore > 0) & (weight**2 >= FEWEST_NEARBY * squares)
     spread = np.sqrt(np.maximum(squares - weight**2 / len(xy), 1e-6))
@@ -78,7 +79,9 @@ def shade(
     cohort_risk = float(observed_risk(outcome).at(horizon))
     risk, known = _life_tables(grid, width, outcome, horizon)
     beyond = scores[0] / np.where(risk > cohort_risk, up, -down) - 1
-    return Shading(*axes, risk, np.clip(beyond / 0.15, 0, 1) * shore * known, cohort_risk)
+    return Shading(
+        axes[0], axes[1], risk, np.clip(beyond / 0.15, 0, 1) * shore * known, cohort_risk
+    )
 
 
 def _width(grid: _Grid) -> float:
@@ -94,7 +97,10 @@ def _width(grid: _Grid) -> float:
 def _life_tables(
     grid: _Grid, width: float, outcome: Outcome, horizon: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's Aalen-Johansen risk, over short intervals, and whether follow-up tells it."""
+    """Each cell's Aalen-Johansen risk, over short intervals, and how far follow-up tells it.
+
+    That is 1 where someone nearby was followed to the horizon, or most had an event before it.
+    """
     status = outcome.status_at(horizon)
     ended = ~status.event_free
     edges = np.quantile(np.r_[outcome.time[ended], horizon], np.arange(1, INTERVALS) / INTERVALS)
@@ -108,4 +114,4 @@ def _life_tables(
     event_free = np.cumprod(1 - leaving[:, 1:].sum(axis=1) / exposed, axis=0)
     before = np.concatenate([np.ones_like(event_free[:1]), event_free[:-1]])
     risk = (before * leaving[:, 1] / exposed).sum(axis=0)
-    return risk, (followed >= 0.5) | (event_free[-1] < 0.1)
+    return risk, np.clip(np.maximum(2 * followed, 3 - 8 * event_free[-1]), 0, 1)

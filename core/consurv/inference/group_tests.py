@@ -85,10 +85,12 @@ def compare_groups(
             gap = (value or 0) - (means[reference] or 0)
             difference = with_interval(gap, gap - Z_95 * error, gap + Z_95 * error)
             p = None if difference.low is None else _tail((gap / error) ** 2, 1)
-        ends = (half_way(curve.times, line) for line in (curve.risk, curve.high, curve.low))
+        median, low, high = (
+            half_way(curve.times, line) for line in (curve.risk, curve.high, curve.low)
+        )
         counts = len(own), own.events, int(own.competing.sum())
         risk = curve.estimate_at(horizon)
-        return GroupSummary(label, *counts, Estimate(*ends), risk, mean, difference, p)
+        return GroupSummary(label, *counts, Estimate(median, low, high), risk, mean, difference, p)
 
     rows = np.any([members[label] for label in compared] or [split.codes < -1], axis=0)
     test = group_test(outcome.take(rows), split.codes[rows], None if group is None else group[rows])

@@ -12,7 +12,10 @@ from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
 
 FAINT = "#b4bec9"
-COMPETING = "#8e44ad"
+RING = "#8794a1"
+COMPETING = "#4fae8b"
+# Neutral, so that it can lie on the blue and orange of the shading.
+FADING = ((0, "#0d1117"), (0.2, "#323c49"), (0.55, "#8d97a4"), (1, "#cfd5dc"))
 # Enough for a dozen groups and the blanks, each with a character that looks like it.
 _MORE = ("x", "triangle-right", "triangle-left", "pentagon", "bowtie", "hourglass")
 _SHAPES = dict(zip((*theme.SYMBOLS[:7], *_MORE), "●■◆▲▼★✚✕►◄⬟⧓⧗", strict=True))
@@ -38,6 +41,7 @@ class Scale:
     high: float
     colours: str | tuple[tuple[float, str], ...] = theme.SEQUENTIAL
     format: str = ",.4~r"  # d3's
+    lowest_on_top: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +62,12 @@ def by_event_time(outcome: Outcome, unit: str | None) -> Colouring:
     axis = time_axis(unit, float(outcome.time.max()))
     values, event = axis.scale(outcome.time), outcome.event
     layers = (
-        Layer("Censored: no event seen", outcome.censored, "circle-open", FAINT, backdrop=True),
-        Layer("Competing event", outcome.competing, "cross", theme.MUTED, backdrop=True),
-        Layer("Had the event", event),
+        Layer("Censored: no event seen", outcome.censored, "circle-open", RING, True, 0.75),
+        Layer("Competing event", outcome.competing, "cross", COMPETING, True, 0.9),
+        Layer("Had the event: darker is sooner", event, size=1.1),
     )
-    scale = Scale(values, 0.0, _bulk(values[event])[1])
-    return Colouring(f"Event time ({axis.label})", layers, scale)
+    scale = Scale(values, 0.0, _bulk(values[event])[1], FADING, lowest_on_top=True)
+    return Colouring(f"Event time ({axis.label})", layers, scale, quiet=True)
 
 
 def by_risk(risk: np.ndarray, title: str) -> Colouring:
@@ -100,7 +104,7 @@ def by_status(status: Status, when: str, endpoint: Endpoint | None = None) -> Co
         )
     unknown = ~(status.event | status.competing | status.event_free)
     layers = (
-        Layer(f"Censored before {when}", unknown, "circle-open", "#9aa5b1", True, 0.8),
+        Layer(f"Censored before {when}", unknown, "circle-open", RING, True, 0.8),
         Layer(
             f"Event-free at {when}", status.event_free, "circle", "rgba(90,105,122,0.38)", size=0.85
         ),

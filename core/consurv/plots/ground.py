@@ -114,7 +114,7 @@ def outline_trace(outlines: Sequence[Outline], line: dict[str, Any]) -> dict[str
 
 def _lines(paths: Sequence[Outline], line: dict[str, Any]) -> dict[str, Any]:
     # A trace, not shapes: after a shape that is sized in pixels, plotly's lasso reports pixels.
-    x, y = np.vstack([(*path, (np.nan, np.nan)) for path in paths] or [np.empty((0, 2))]).T
+    x, y = np.reshape([xy for path in paths for xy in (*path, (np.nan, np.nan))], (-1, 2)).T
     quiet = {"showlegend": False, "hoverinfo": "skip"}
     return {"type": "scatter", "x": x, "y": y, "mode": "lines", "line": line} | quiet
 

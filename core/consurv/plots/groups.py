@@ -184,7 +184,8 @@ def _mark_horizon(figure: go.Figure, drawn: DrawnGroups) -> None:
     line = {"color": theme.MUTED, "width": 1}
     figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=_top(drawn), line=line, layer="between")
     font = {"size": 12, "color": theme.MUTED}
-    place = {"x": at, "y": _top(drawn), "xanchor": "left", "yanchor": "top"}
+    y, anchor = (0, "bottom") if drawn.causes > 1 else (1, "top")  # away from the legend
+    place = {"x": at, "y": y, "xanchor": "left", "yanchor": anchor}
     figure.add_annotation(text="Horizon", showarrow=False, font=font, **place)
 
 

@@ -66,6 +66,8 @@ def map_figure(
     for layer, points in coats:
         marker = {"size": size * layer.size, "symbol": layer.symbol, "color": layer.colour}
         if colouring.scale and not layer.colour:
+            if colouring.scale.lowest_on_top:
+                points = points[np.argsort(-colouring.scale.values[points])]
             values = colouring.scale.values[points]
             marker |= {"color": values, "coloraxis": "coloraxis"}
         hover = _hover(colouring, layer, points, describe) if describe else {"hoverinfo": "skip"}

@@ -24,18 +24,18 @@ from consurv.words import duration, listed, quoted
 
 EVENT_TIME = "Event time"
 RESIDUAL = "Where the model is wrong (residual)"
-SHORT_NAMES = ("status", "time", "risk", "residual")  # of the first choices, in their order
+SHORT_NAMES = ("time", "status", "risk", "residual")  # of the first choices, in their order
 HEIGHT = 590
 
 
 def embedding(study: Study, colour: str | None = None) -> go.Figure:
     """The map of patients, shaded by observed risk, with its regions named.
 
-    `colour` is a column, or "status" (at the horizon; the default), "time", "risk" or "residual".
+    `colour` is a column, or "time" (the default), "status" (at the horizon), "risk" or "residual".
     """
     guide, choices = map_guide(study), colouring_choices(study)
     named = dict(zip(SHORT_NAMES, choices.values(), strict=False))
-    chosen = named["status"] if colour is None else (named | choices).get(colour)
+    chosen = named["time"] if colour is None else (named | choices).get(colour)
     if chosen is None:
         offer = listed([*SHORT_NAMES, *column_names(study.cohort)], "or")
         raise InputError(f"The map cannot be coloured by {quoted(str(colour))}. Use {offer}.")
@@ -97,10 +97,10 @@ def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
         return colourings.by_group(split_column(values), name)
 
     choices: dict[str, Callable[[], Colouring]] = {
+        EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, endpoint.unit),
         status: lambda: colourings.by_status(
             drawn.outcome.status_at(study.horizon), when, endpoint
         ),
-        EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, endpoint.unit),
         risk: lambda: colourings.by_risk(study.held_out_risk()[drawn.rows], risk),
         RESIDUAL: by_residual,
     }

@@ -58,7 +58,9 @@ def regions_of(study: Study, shading: Shading) -> list[NamedRegion]:
 
     def named(region: Region) -> NamedRegion:
         risk, until, detail = _observed(study, drawn.rows[region.points])
-        side = ((risk.low or 0) > usual) - ((risk.high or 1) < usual and until == when)
+        value, room = risk.value or 0, 3 / len(region.points)  # 0% and 100% have no interval
+        low, high = risk.low or value - room, risk.high or value + room
+        side = (low > usual) - (high < usual and until == when)
         traits = ", ".join(map(_trait_in_words, region.traits))
         return NamedRegion(
             outline=region.outline,

@@ -70,7 +70,7 @@ def risk_label(cohort: Cohort, horizon: float) -> str:
 def how_to_read(drawn: DrawnGroups, bands: str) -> str:
     """`bands` says what the shading is, or where to find it."""
     rising = drawn.causes > 1
-    what = f"the share who really had {drawn.endpoint.event_name}" if rising else "what happened"
+    what = f"the observed risk of {drawn.endpoint.event_name}" if rising else "what happened"
     return (
         f"Solid steps are {what} ({estimator_name(drawn.causes)}), with a tick where a patient was "
         f"censored. {bands} Broken lines are mean predictions. Curves end where too few remain at "

@@ -71,7 +71,7 @@ def show_explorer(study: Study) -> None:
     _show_state(study, tool, view, marked)
 
     figure = _figure(
-        session.study_key(), study, label, tool, marked, view, region and region.outline
+        session.study_key(), study, label, tool, marked, view, region.outline if region else None
     )
     key = f"map-{map_region.turn()}"
     show_figure(

@@ -169,4 +169,4 @@ def _account(
     study_key: str, _study: Study, name: str, outline: Outline
 ) -> tuple[RegionAccount, go.Figure] | None:
     account = words.region_account(_study, outline, name)
-    return account and (account, drawn_once(subgroup_figure(account.groups)))
+    return (account, drawn_once(subgroup_figure(account.groups))) if account else None

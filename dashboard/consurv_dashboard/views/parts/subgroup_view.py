@@ -29,6 +29,7 @@ from consurv.present.group_tests import GroupAccount, group_account
 from consurv.present.subgroups import DrawnGroups
 from consurv.words import counted, number
 from consurv_dashboard.views.parts.map_drawing import drawn_once
+from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices, show_table
 from consurv_dashboard.workspace import memory
 
@@ -134,9 +135,7 @@ def _show_comparison(compare: Callable[[str | None], GroupAccount], key: str) ->
         choice = kept(f"{key}-reference", first, among=labels)
         reference = st.selectbox("Compare with", labels, width=320, **choice)
         account = account if reference == first else compare(reference)
-    show_table(
-        account.table_in_words(), "groups-compared", download=account.table(), rows=MAX_GROUPS + 1
-    )
+    show_wrapped(account.table_in_words(), "groups-compared", account.table())
     st.caption(markdown(account.legend()))
 
 
