@@ -18,7 +18,7 @@ from tests.simulate import as_cohort
 
 EVENTS = 300
 # Hazard ratios for a standard deviation: of the reference score, and of the added marker.
-SCENARIOS = ((2.0, 1.0), (1.0, 1.0), (2.0, 1.5))
+SCENARIOS = ((2.0, 1.5), (2.0, 1.0), (1.0, 1.0))
 
 
 def marker_cohort(rng, score_ratio, marker_ratio):

@@ -70,7 +70,7 @@ def added_value_json(result: AddedValue) -> dict[str, Any]:
 
 
 def _gain_json(gain: Gain) -> dict[str, Any]:
-    measures = {
+    measures: dict[str, Any] = {
         verdict.measure: {
             **asdict(verdict.difference),
             "finding": verdict.finding,
