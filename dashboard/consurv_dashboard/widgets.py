@@ -4,11 +4,12 @@ import re
 import secrets
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from consurv.errors import InputError
@@ -89,7 +90,8 @@ def upload_box(label: str, key: str, take: Callable[[Upload], object], **options
             st.session_state[f"{key}.turn"] = turn + 1
             take(Upload(file.name, file.getvalue()))
             if context := get_script_run_ctx():  # or its copy would last as long as the tab
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+                held = cast(MemoryUploadedFileManager, context.uploaded_file_mgr)
+                held.remove_file(context.session_id, file.file_id)
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=hand_over, **options)
 
@@ -106,7 +108,7 @@ def kept_upload(label: str, name: str, *, per_study: bool = True, **options: Any
     return file
 
 
-def show_file(caption: str, key: str, discard: Callable[[], object]) -> None:
+def show_file(caption: str, key: str, discard: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(caption, width="content")
         st.button(
@@ -142,7 +144,8 @@ def download(
     # Streamlit would take two large files of one type, name and length for the same file.
     kind = f"application/octet-stream; version={secrets.token_hex(16)}"
     usual = {"key": f"download-{name}{suffix}", "on_click": "ignore", "icon": ":material/download:"}
-    st.download_button(label, data, file_name(name, suffix), kind, **usual | options)
+    options = usual | options
+    st.download_button(label, data, file_name(name, suffix), kind, **options)
 
 
 def file_name(name: str, suffix: str = "") -> str:

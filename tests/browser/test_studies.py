@@ -142,7 +142,7 @@ def test_a_browser_sees_what_it_made_or_was_sent_and_the_owner_all(dashboard, vi
     expect(maker.get_by_role("dialog").locator("code")).not_to_have_text(link)
     stranger.get_by_role("button", name="Model file").click()
     expect(stranger.get_by_test_id("stDownloadButtonError")).to_be_visible()
-    stranger.keyboard.press("Escape")
+    stranger.get_by_role("dialog").get_by_role("button", name="Close").click()
     go_to(stranger, "Embedding")
     assert "private work" not in stranger.locator("body").inner_text()
     stranger.goto(link)
@@ -170,7 +170,7 @@ def test_the_owner_renames_and_exports_beside_broken_studies(dashboard, visit, s
     with page.expect_download() as calculator:
         click(page, "Calculator")
     assert calculator.value.path().read_text() == consurv.calculator(consurv.load(study_folder))
-    page.keyboard.press("Escape")
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
     act(page, "../=renamed", "Open")
     page.reload()
     shows(page, FINISHED)

@@ -1,6 +1,7 @@
 """Cohort: a file, its outcome and predictors, and the reading of it to check before training."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -85,7 +86,7 @@ def show_flow(draft: Draft, cohort: Cohort) -> None:
 
 
 def show_overview(draft: Draft, cohort: Cohort) -> None:
-    parts = facts, cohort_figure, origin_figure, origin_in_words, baseline_table
+    parts: list[Any] = [facts, cohort_figure, origin_figure, origin_in_words, baseline_table]
     figures, curve, from_origin, about_origin, baseline = draft.kept(
         "overview", cohort, lambda: [part(cohort) for part in parts]
     )

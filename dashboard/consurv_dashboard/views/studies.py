@@ -81,7 +81,8 @@ def export(entry: Entry) -> None:
 
     study = session.load(entry)
     methods = [name for name in (MAIN, *COX_MODELS) if name in study.methods]
-    model = study.model(st.radio("Model", methods, horizontal=True))
+    chosen = kept(f"export-{entry.id}", MAIN, per_study=False)
+    model = study.model(st.radio("Model", methods, horizontal=True, **chosen))
     st.markdown(
         "With the **model file**, another site can predict, validate and recalibrate. The "
         "**calculator** is one web page that works offline. Neither holds patients' rows, though "

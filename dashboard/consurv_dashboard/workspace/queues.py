@@ -20,6 +20,11 @@ def queue_of(task: Task) -> Queue:
     return MAPS if task.kind == "map" else JOBS
 
 
-JOBS = Queue(then=lambda entry, task: task.kind == "train" and draw_map(entry))
+def _follow_up(entry: Entry, task: Task) -> None:
+    if task.kind == "train":
+        draw_map(entry)
+
+
+JOBS = Queue(then=_follow_up)
 MAPS = Queue((*WORKER, "--maps"), "map.json")
 QUEUES = JOBS, MAPS

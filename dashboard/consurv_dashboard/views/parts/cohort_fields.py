@@ -64,7 +64,8 @@ def ask_values(
     """Some of `values`, which maps each to its label."""
     shown = [value for value in chosen if value in values]
     name = f"{label}-{hash(tuple(values.values()))}"
-    bound = draft.bound(name, shown, lambda new: choose(tuple(new))) | {"help": explanation}
+    bound = draft.bound(name, shown, lambda new: choose(tuple(new)))
+    bound["help"] = explanation
     if len(values) > _MOST_PILLS:
         st.multiselect(label, list(values), format_func=values.__getitem__, **bound)
     else:

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from consurv.cohort.endpoint.follow_up import DAYS_IN
 from consurv.cohort.endpoint.patients import select_patients
+from consurv.cohort.endpoint.units import DAYS_IN
 from consurv.cohort.records import Choices, Endpoint
 from consurv.errors import InputError
 from consurv.questions import Question

@@ -12,6 +12,7 @@ from consurv.present.escaping import markdown
 from consurv.questions import Question
 from consurv_dashboard.views.parts.cohort_draft import Draft
 from consurv_dashboard.views.parts.cohort_fields import ask_column, ask_values
+from consurv_dashboard.widgets import kept
 
 _SIGNS = ("=", "≠", "<", "≤", ">", "≥")
 _FIELDS = ("where", "competing_event", "competing_time", "entry", "id", "group", "event_time")
@@ -85,9 +86,9 @@ def _ask_filters(draft: Draft, shown: Choices) -> None:
         index=None,
         placeholder="Choose a column",
         help="Several values of one column mean either. All other filters must hold at once.",
-        key=f"{key}-column",
+        **kept(f"{key}-column", None, among=draft.columns, per_study=False),
     )
-    sign = second.selectbox("Comparison", _SIGNS, key=f"{key}-sign")
+    sign = second.selectbox("Comparison", _SIGNS, **kept(f"{key}-sign", "=", per_study=False))
     values = draft.values(column) if column and sign in _SIGNS[:2] else {}
     value_key = f"{key}-value-{bool(values)}-{len(given)}"
     if values:
