@@ -219,6 +219,7 @@ def unit_meant(word: str | None) -> str | None:
     return (unit_in(word) or initials.get(word.lower(), word)) if word else None
 
 
+@lru_cache(maxsize=2**17)
 def patient_id_rank(name: str) -> int | None:
     """How surely the name is that of the patient's identifier: 0 is surest, None is not at all."""
     own = key(name)

@@ -81,11 +81,13 @@ def _by_values(
     if choices.no_competing or choices.only or min(event.sum(), censored.sum()) < 20:
         return
     settled = {*outcome_columns(choices), *choices.include, *choices.exclude, choices.group}
-    later = time_of(frame, follow_up, str(choices.event), event, by_name=False)
+    first = frame.head(2000)
+    few = [
+        n for n in searched(frame) if n not in settled and first[n].nunique() <= MOST_STATUS_VALUES
+    ]
+    later = time_of(frame, follow_up, str(choices.event), event, by_name=False) if few else None
     its_status = later and _placed_alike(list(frame), choices, later)
-    for name in searched(frame):
-        if name in settled or frame[name].nunique() > MOST_STATUS_VALUES:
-            continue
+    for name in few:
         if (names.role(name) or names.names_follow_up(name)) and not says_death(name):
             continue  # it names another event
         text = as_text(frame[name])

@@ -89,6 +89,7 @@ def _partial_copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
             found = _copies(values[shared], codes[shared])
             if 0 < (found >= 0).sum() <= 10 * len(np.unique(found)):  # not a hospital's values
                 return found
+            break  # further tries would find a score beside the measurements that make it
     return np.full(size, -1)
 
 
