@@ -280,3 +280,9 @@ def test_a_label_that_tells_of_an_earlier_event_is_asked():
     too, censored = asked("event_values", frame).replies
     assert list(read(frame, **too.changes).outcome.cause) == [0, 1, 1]
     assert list(read(frame, **censored.changes).outcome.cause) == [0, 1, 0]
+
+
+def test_a_form_that_all_with_the_event_completed_is_no_second_status():
+    cause = np.arange(150) % 3
+    frame = with_status((cause == 1) * 1).assign(record_id=range(150), end_complete=2 * (cause > 0))
+    assert read(frame).outcome.causes == 1

@@ -81,6 +81,8 @@ def _by_values(
     if choices.no_competing or choices.only or min(event.sum(), censored.sum()) < 20:
         return
     settled = {*outcome_columns(choices), *choices.include, *choices.exclude, choices.group}
+    for source in conventions_of(frame.columns):  # such as REDCap's marks of a completed form
+        settled.update(columns_like(source.follow_up, searched(frame)))
     first = frame.head(2000)
     few = [
         n for n in searched(frame) if n not in settled and first[n].nunique() <= MOST_STATUS_VALUES
