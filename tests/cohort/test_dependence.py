@@ -143,3 +143,13 @@ def test_the_visits_of_a_few_patients_are_asked():
     frame = simulated(30).assign(K=np.random.default_rng(0).permutation(900)[:30])
     earlier = frame.assign(time=frame["time"] / 2, event=0)
     assert "visits" in str(asked("time", pd.concat([earlier, frame]).sort_index(kind="stable")))
+
+
+def test_strangers_who_agree_in_a_score_and_its_parts_stand_alone():
+    random = np.random.default_rng(5)
+    frame = measured(2000)[["time", "event"]].assign(
+        size=random.geometric(0.1, 2000), nodes=random.geometric(0.4, 2000) - 1
+    )
+    frame["index"] = 0.02 * frame["size"] + np.minimum(frame["nodes"], 2) + 1
+    frame["age"] = random.normal(60, 12, 2000).round(2)
+    assert read(frame).group is None

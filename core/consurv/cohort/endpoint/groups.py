@@ -36,7 +36,7 @@ def find_groups(
     many = np.flatnonzero(codes[:-2].max(axis=1, initial=0) >= _MANY_VALUES - 1)
     # Two eyes share their measurements, and a patient who was entered twice shares everything.
     links += [_copies(values[many], codes[many]), _copies(values, codes)]
-    links.append(_partial_copies(values[many], codes[many]))
+    links.append(_partial_copies(values[many], codes[many], outcome.time))
     group = _joined(links, size)
     if group.max() < named.max():
         merged = pd.Series(named).groupby(group).transform("nunique").to_numpy() > 1
@@ -72,17 +72,18 @@ def _kinds(codes: np.ndarray) -> np.ndarray:
     return kind
 
 
-def _partial_copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _partial_copies(values: np.ndarray, codes: np.ndarray, time: np.ndarray) -> np.ndarray:
     """Copies in most columns, beside a few that belong to the row, such as an eye's pressure.
 
-    Rows that agree in three neighbouring columns show which others they share.
+    Rows that agree in three neighbouring columns show which others they share. Strangers can agree
+    in a score and its parts, so most must share their time as well.
     """
     size = codes.shape[1]
     for start in range(min(len(codes) - 2, _MOST_TRIED)):
         kind = _kinds(codes[start : start + 3])
         lead = np.unique(kind, return_index=True)[1][kind]
         rows = np.flatnonzero((lead != np.arange(size)) & (codes[start] >= 0))[:_SAMPLE]
-        if len(rows) < 10:
+        if len(rows) < 10 or np.mean(time[rows] == time[lead[rows]]) <= 0.5:
             continue
         shared = (codes[:, rows] == codes[:, lead[rows]]).mean(axis=1) > 0.9
         if max(2, len(codes) / 2) < shared.sum() < len(codes):
