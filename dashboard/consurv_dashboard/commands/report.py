@@ -1,7 +1,7 @@
 """`consurv report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -12,6 +12,7 @@ from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_ou
 
 if TYPE_CHECKING:
     from consurv.inference.terms import Adjustment
+    from consurv.study.records import Study
 
 
 @click.command("report")
@@ -45,7 +46,7 @@ def command(
 ) -> None:
     """Write the study's report, with its validations: one file with no patient rows."""
     check_output(out)
-    study = consurv.load(folder)
+    study = cast("Study", consurv.load(folder))  # the report refuses a model file
     options |= vars(adjustment) | {"by": by or None}
     if out.suffix.lower() == ".docx":
         write_output(out, consurv.report_tables(study, **options))

@@ -1,5 +1,7 @@
 """Report: choose what it covers, and download it or its tables."""
 
+from typing import Any
+
 import streamlit as st
 
 import consurv
@@ -68,7 +70,7 @@ r_squared = more.number_input(
     width=260,
     **kept("report.r_squared", None),
 )
-options = vars(chosen_adjustment()) | {
+options: dict[str, Any] = vars(chosen_adjustment()) | {
     "by": by,
     "method": method,
     "table_one_by": table_one_by,

@@ -31,7 +31,12 @@ def date_text(seconds: np.ndarray) -> np.ndarray:
     text = np.datetime_as_string(
         moments.astype("datetime64[s]"), "s" if (moments % DAY).any() else "D"
     )
-    return np.where(known, text.astype(object), None)
+    return blank_where(~known, text)
+
+
+def blank_where(blank: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """As objects, with None for a blank."""
+    return np.where(blank, np.array(None), values.astype(object))
 
 
 def _cells(column: pd.Series) -> pa.Array:

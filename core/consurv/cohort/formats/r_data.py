@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 import numpy as np
 import pandas as pd
 
-from consurv.cohort.formats.frames import DAY, cell_text, date_text, frame_grid
+from consurv.cohort.formats.frames import DAY, blank_where, cell_text, date_text, frame_grid
 from consurv.cohort.formats.layout import Grid, chosen_sheet
 from consurv.errors import InputError
 from consurv.questions import Answer, Question
@@ -69,7 +69,7 @@ def _parse(data: bytes) -> "RObject":
 
     body = memoryview(data)[5:] if data.startswith(b"RD") else memoryview(data)
     if body[:2] != b"X\n":
-        return parser.parse_data(body, extension=".rds").object
+        return parser.parse_data(bytes(body), extension=".rds").object
     constructors = parser.DEFAULT_ALTREP_MAP
     reader = PastModels(body[2:], expand_altrep=True, altrep_constructor_dict=constructors)
     return reader.parse_all().object
@@ -98,7 +98,7 @@ def _vector(item: "RObject") -> np.ndarray:
     if kind == "STR":
         return np.array([_text(one) for one in item.value], object)
     if kind == "LGL":
-        return np.where(np.ma.getmaskarray(item.value), None, np.asarray(item.value))
+        return blank_where(np.ma.getmaskarray(item.value), np.asarray(item.value))
     if kind not in ("INT", "REAL"):
         raise TypeError("it is a list" if kind == "VEC" else "it holds neither numbers nor text")
     return np.ma.filled(item.value.astype(float), np.nan)
@@ -161,7 +161,7 @@ def _as_class(name: str, item: "RObject", values: np.ndarray, stated: _Stated) -
         return levels[np.nan_to_num(values).astype(int)]
     if "integer64" in classes:
         whole = values.view(np.int64)
-        return np.where(whole == np.iinfo(np.int64).min, None, whole.astype(object))
+        return blank_where(whole == np.iinfo(np.int64).min, whole)
     if "Date" in classes:
         return date_text(np.floor(values) * DAY)
     if "POSIXct" in classes:

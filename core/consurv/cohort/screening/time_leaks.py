@@ -18,7 +18,9 @@ _LOOKED_AT_FIRST = 60
 def follows_time(values: np.ndarray, sample: Sample) -> np.ndarray:
     """The time again, in another unit or on another scale, for everyone or for the events."""
     follows = np.zeros(len(values), bool)
-    for rows, least in ((slice(None), 0.99), *((event, 0.998) for event in sample.statuses)):
+    parts: list[tuple[slice | np.ndarray, float]] = [(slice(None), 0.99)]
+    parts += [(event, 0.998) for event in sample.statuses]
+    for rows, least in parts:
         part, ranks = values[:, rows], pd.Series(sample.time[rows]).rank().to_numpy()
         for i in np.flatnonzero(np.abs(correlation(part, ranks)) > 0.3):
             has = ~np.isnan(part[i])

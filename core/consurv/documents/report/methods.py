@@ -157,7 +157,7 @@ def methods(contents: Contents) -> Blocks:
 
 def repeating(contents: Contents) -> Blocks:
     study = contents.study
-    tried = [*contents.of_kind(Validation), *contents.of_kind(Update)]
+    tried: list[Validation | Update] = [*contents.of_kind(Validation), *contents.of_kind(Update)]
     files = {
         one.sha256: one.file_name for one in (study.cohort.reading, *(t.reading for t in tried))
     }
