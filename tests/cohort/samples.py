@@ -45,7 +45,9 @@ def two_endpoints(patients=300, seed=0):
     """Relapse and death, each with its own time. Some die without a relapse."""
     random = np.random.default_rng(seed)
     relapse, end = random.exponential(900, patients), random.uniform(300, 2500, patients)
-    death = np.minimum(random.exponential(3000, patients), relapse + random.exponential(700, patients))
+    death = np.minimum(
+        random.exponential(3000, patients), relapse + random.exponential(700, patients)
+    )
     last = np.minimum(death, end)
     return pd.DataFrame(
         {

@@ -106,7 +106,9 @@ def risk_curve(model: Model, patient: Patient, times: ArrayLike = ()) -> RiskCur
     longest = model.longest_follow_up
     grid = np.unique(np.r_[np.linspace(0, longest, CURVE_POINTS), model.horizon, times])
     asked = patient.values, grid[grid <= longest], patient.fold
-    members = None if model.method in COX_MODELS else model.member_curves(*asked)
+    # One fold's networks share their additive part, so their agreement would mean nothing.
+    several = patient.fold == NEW and model.method not in COX_MODELS
+    members = model.member_curves(*asked) if several else None
     return RiskCurve(model.curves(*asked), members)
 
 

@@ -66,7 +66,8 @@ def _account(cohort: "Cohort") -> str:
     by_reason: dict[str, list[str]] = {}
     for name, reason in reading.excluded.items():
         by_reason.setdefault(reason, []).append(name)
-    lines = [read_back(cohort), reading.endpoint.definition, *filter(None, [origin_in_words(cohort)]), ""]
+    sentences = read_back(cohort), reading.endpoint.definition, origin_in_words(cohort)
+    lines = [*filter(None, sentences), ""]
     lines += [f"{rows:>9,}  {step}" for step, rows in patient_flow(reading).to_numpy()]
     used = listed((predictor.name for predictor in reading.predictors), most=_MOST_LISTED)
     lines += ["", f"Predictors ({len(reading.predictors):,}): {used or 'none'}"]

@@ -17,6 +17,7 @@ from consurv.validation.external import Validation
 from consurv_dashboard.views.parts.hazard_ratios import chosen_adjustment, chosen_ratios
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import map_ready
+from consurv_dashboard.views.parts.r_squared import ask_r_squared
 from consurv_dashboard.widgets import download, kept, show_error, show_notices
 from consurv_dashboard.workspace import session
 
@@ -60,16 +61,8 @@ more = st.expander("More choices", **kept("report.more", False)).container(horiz
 method = more.selectbox(
     "Print the equation of", COX_MODELS, width=200, **kept("report.method", COX_MODELS[0])
 )
-r_squared = more.number_input(
-    "Cox-Snell R² from an earlier study",
-    value=None,
-    step=0.01,
-    format="%g",
-    placeholder="Not known",
-    help="Used only to judge whether there are enough patients.",
-    width=260,
-    **kept("report.r_squared", None),
-)
+with more:
+    r_squared = ask_r_squared(**kept("r_squared", None))
 options: dict[str, Any] = vars(chosen_adjustment()) | {
     "by": by,
     "method": method,

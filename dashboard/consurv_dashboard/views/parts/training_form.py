@@ -15,6 +15,7 @@ from consurv.present.sample_size import size_notices
 from consurv.present.training import training_plan
 from consurv.study.checks import MOST_REPEATS, check_trainable, study_horizon
 from consurv.study.records import Settings, Study
+from consurv_dashboard.views.parts.r_squared import ask_r_squared
 from consurv_dashboard.widgets import kept, show_error, show_notices
 from consurv_dashboard.workspace import memory, session
 from consurv_dashboard.workspace.library import LONGEST_NAME
@@ -101,16 +102,7 @@ def ask_settings(cohort: Cohort, start: Settings, key: str) -> tuple[str, Settin
             help="The paper swaps a share of 0.3 from random patients.",
             **keep("donor", start.donor),
         )
-        r_squared = st.number_input(
-            "Cox-Snell R² from an earlier study",
-            value=None,
-            step=0.01,
-            format="%g",
-            placeholder="Not known",
-            help="Used only to judge whether there are enough patients.",
-            width=300,
-            **keep("r_squared", None),
-        )
+        r_squared = ask_r_squared(**keep("r_squared", None))
     settings = Settings(horizon, seed, donor=donor, repeats=repeats, **method)  # type: ignore[arg-type]
     return name.strip() or usual, settings, r_squared
 
