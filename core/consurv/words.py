@@ -24,6 +24,11 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
 
 
+def capitalised(text: str) -> str:
+    """For the start of a sentence. Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def number(value: float, digits: int = 3) -> str:
     """`value` to `digits` significant digits, or to the unit if it is larger: 0.125, 1,826."""
     if not math.isfinite(value):

@@ -29,8 +29,10 @@ def test_an_upload_becomes_a_map_subgroup_curves_and_a_patients_risk(tmp_path, v
         go_to(page, "Embedding")
         plot = page.locator(".js-plotly-plot").first
         expect(plot).to_contain_text("Censored")
-        points = plot.evaluate("plot => plot._fullData.map(trace => Array.from(trace.x ?? []))")
-        drawn = [x for trace in points for x in trace if x is not None]
+        study = load_study(study.folder)  # the map comes after the other results
+        drawn = plot.evaluate(
+            "plot => plot._fullData.filter(t => t.customdata && t.x).flatMap(t => Array.from(t.x))"
+        )
         np.testing.assert_allclose(sorted(drawn), np.sort(study.maps[MAIN].xy[:, 0]), atol=0.01)
         assert f"{study.maps[MAIN].concordance.value:.3f}" in main_text(page)
 

@@ -57,7 +57,7 @@ def test_a_cohort_patient_is_explained_changed_and_printed(page, study, visit, t
     enter(page, "combobox", "Patient", study.cohort.ids[17])
     own = study.held_out_risk()[17]
     expect(answer(page)).to_contain_text(f"{alive(own)} at 5 years")
-    expect(answer(page)).to_contain_text("not a confidence interval")
+    expect(answer(page)).not_to_contain_text("networks behind")
     assert study.cohort.ids[17] not in page.url
 
     effects = pd.read_csv(saved(page, "every contribution", tmp_path / "effects.csv"))
@@ -110,6 +110,7 @@ def test_new_patients_are_flagged_printed_as_shown_and_cleared(page, study, tmp_
     expect(answer(page)).to_contain_text(said(130))
     expect(answer(page)).to_contain_text("age is 130, outside the study's range")
     expect(answer(page)).to_contain_text("Unknown: treated and marker")
+    expect(answer(page)).to_contain_text("not a confidence interval")
 
     for age in range(45, 75, 3):
         field(page, "spinbutton", "age").fill(str(age))  # and no Enter

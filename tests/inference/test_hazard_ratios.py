@@ -41,9 +41,9 @@ def assert_as_in_r(ratios, expected):
     assert {one.patients for one in ratios} == set(expected["n"])
 
 
-@pytest.mark.parametrize("most_refined", [10_000, 0])
-def test_ratios_and_their_check_are_rs_with_ties_and_blanks(gbsg, most_refined, monkeypatch):
-    monkeypatch.setattr(regression, "MOST_REFINED", most_refined)
+@pytest.mark.parametrize("most_walked", [10_000, 0])
+def test_ratios_and_their_check_are_rs_with_ties_and_blanks(gbsg, most_walked, monkeypatch):
+    monkeypatch.setattr("consurv.inference.hazard_ratios.MOST_WALKED", most_walked)
     found = hazard_ratios(gbsg, MODEL)
     assert_as_in_r(found.adjusted, R["adjusted"])
     assert_as_in_r(found.unadjusted[1:3], R["size_alone"])

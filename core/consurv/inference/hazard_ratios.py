@@ -23,6 +23,9 @@ from consurv.inference.terms import (
 from consurv.notices import Notice
 from consurv.words import counted, listed, quoted
 
+# lifelines walks the patients in Python. Past this many in all, its start stands as the answer.
+MOST_WALKED = 60_000
+
 
 @dataclass(frozen=True)
 class HazardRatio:
@@ -67,12 +70,13 @@ def hazard_ratios(cohort: Cohort, adjustment: Adjustment | None = None) -> Hazar
     if (count := sum(terms.x.shape[1] for terms in together)) > MOST_TERMS:
         raise InputError(f"These predictors make {count} terms. Choose at most {MOST_TERMS}.")
 
-    def fit(terms: list[Terms]) -> tuple[list[HazardRatio], Regression]:
-        regression = regress(cohort.outcome.cause_specific(), terms, cohort.group)
+    def fit(terms: list[Terms], among: int) -> tuple[list[HazardRatio], Regression]:
+        quick = among * len(cohort) <= MOST_WALKED
+        regression = regress(cohort.outcome.cause_specific(), terms, cohort.group, quick)
         return _ratios(cohort, terms, regression), regression
 
-    alone = [ratio for terms in predictors.values() for ratio in fit([terms])[0]]
-    adjusted, regression = fit(together)
+    alone = [ratio for terms in predictors.values() for ratio in fit([terms], len(predictors))[0]]
+    adjusted, regression = fit(together, 1)
     tests = drifts(regression, [ratio.predictor for ratio in adjusted])
     notices = (*cohort.notices, *_notices(cohort, adjustment, adjusted))
     return HazardRatios(len(cohort), tuple(alone), tuple(adjusted), tuple(tests), notices)

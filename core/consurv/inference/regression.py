@@ -10,8 +10,6 @@ from consurv.evaluation.small_cox import fit_small_cox
 from consurv.inference.terms import Terms
 from consurv.outcome import Outcome
 
-# lifelines walks the patients in Python. Past this many, the start that it is given is the answer.
-MOST_REFINED = 20_000
 NO_EVENTS = "nobody at this level had the event"
 NO_REFERENCE_EVENTS = "nobody at the reference level had the event; choose another"
 CONSTANT = "it does not vary among the patients without blanks"
@@ -30,8 +28,13 @@ class Regression:
     reasons: list[str | None]
 
 
-def regress(outcome: Outcome, predictors: list[Terms], group: np.ndarray | None) -> Regression:
-    """On the patients with no blank. `outcome` has one cause."""
+def regress(
+    outcome: Outcome, predictors: list[Terms], group: np.ndarray | None, by_lifelines: bool
+) -> Regression:
+    """On the patients with no blank. `outcome` has one cause.
+
+    Our own fit finds what cannot be estimated, and gives lifelines its start.
+    """
     x = np.hstack([terms.x for terms in predictors])
     rows, reasons = _estimable(outcome, predictors)
     outcome, x, group = outcome.take(rows), x[rows], None if group is None else group[rows]
@@ -41,7 +44,7 @@ def regress(outcome: Outcome, predictors: list[Terms], group: np.ndarray | None)
     _mark_redundant(x, reasons)
     coefficients, errors = np.full((2, len(reasons)), np.nan)
     while kept := [index for index, reason in enumerate(reasons) if reason is None]:
-        if found := _fit(outcome, x[:, kept], group):
+        if found := _fit(outcome, x[:, kept], group, by_lifelines):
             coefficients[kept], errors[kept] = found
             break
         # With no maximum, blame the first term whose joining the earlier ones loses it.
@@ -91,7 +94,7 @@ def _mark_redundant(x: np.ndarray, reasons: list[str | None]) -> None:
 
 
 def _fit(
-    outcome: Outcome, x: np.ndarray, group: np.ndarray | None, refined: bool = True
+    outcome: Outcome, x: np.ndarray, group: np.ndarray | None, by_lifelines: bool
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """Coefficients and their errors; None where the likelihood has no maximum."""
     spread = x.std(axis=0, ddof=1)
@@ -99,7 +102,7 @@ def _fit(
     if (own := fit_small_cox(outcome, standard, group=group, enlarged=False)) is None:
         return None
     coefficients, errors = own.coefficients, np.sqrt(np.diag(own.covariance)[1:])
-    if refined and len(x) <= MOST_REFINED:
+    if by_lifelines:
         coefficients, plain = _by_lifelines(outcome, standard, coefficients)
         errors = plain if group is None else errors  # its robust errors ignore ties
     return coefficients / spread, errors / spread

@@ -9,6 +9,7 @@ from consurv.observed import Observed, observed_risk
 from consurv.plots import theme
 from consurv.plots.survival import observed_traces, survival_figure
 from consurv.present.axes import TimeAxis, time_axis
+from consurv.words import capitalised
 
 
 def cohort_figure(cohort: Cohort) -> go.Figure:
@@ -16,7 +17,7 @@ def cohort_figure(cohort: Cohort) -> go.Figure:
     curve, endpoint = observed_risk(cohort.outcome), cohort.reading.endpoint
     figure, axis = _figure(cohort, curve)
     if endpoint.competing_name:
-        other, name = observed_risk(cohort.outcome, cause=2), _heading(endpoint.competing_name)
+        other, name = observed_risk(cohort.outcome, cause=2), capitalised(endpoint.competing_name)
         traces = observed_traces(
             other, axis, name, theme.PALETTE[1], dash="dash", marks=False, risk=True
         )
@@ -41,9 +42,5 @@ def _figure(cohort: Cohort, curve: Observed) -> tuple[go.Figure, TimeAxis]:
     axis, name = time_axis(endpoint.unit, float(curve.times[-1])), endpoint.event_name
     title = "Alive" if endpoint.all_cause_death else f"Free of {name}"
     figure = survival_figure(axis, f"Risk of {name}" if competing else title, height=360)
-    traces = observed_traces(curve, axis, _heading(name) if competing else title, risk=competing)
+    traces = observed_traces(curve, axis, capitalised(name) if competing else title, risk=competing)
     return figure.add_traces(traces).update_layout(showlegend=False), axis
-
-
-def _heading(name: str) -> str:
-    return name[0].upper() + name[1:]

@@ -10,6 +10,7 @@ from consurv.outcome import Outcome, Status
 from consurv.plots import theme
 from consurv.present.axes import time_axis
 from consurv.present.escaping import plot_label
+from consurv.words import capitalised
 
 FAINT = "#b4bec9"
 RING = "#8794a1"
@@ -57,13 +58,20 @@ def plain(points: int, name: str = "Patients of the study") -> Colouring:
     return Colouring("", (Layer(name, np.ones(points, bool), colour=FAINT),))
 
 
-def by_event_time(outcome: Outcome, unit: str | None) -> Colouring:
+def by_event_time(outcome: Outcome, unit: str | None, competing: str | None = None) -> Colouring:
     """The censored have no event time, so they get another shape and no colour."""
     axis = time_axis(unit, float(outcome.time.max()))
     values, event = axis.scale(outcome.time), outcome.event
     layers = (
         Layer("Censored: no event seen", outcome.censored, "circle-open", RING, True, 0.75),
-        Layer("Competing event", outcome.competing, "cross", COMPETING, True, 0.9),
+        Layer(
+            capitalised(competing or "competing event"),
+            outcome.competing,
+            "cross",
+            COMPETING,
+            True,
+            0.9,
+        ),
         Layer("Had the event: darker is sooner", event, size=1.1),
     )
     scale = Scale(values, 0.0, _bulk(values[event])[1], FADING, lowest_on_top=True)
@@ -98,9 +106,8 @@ def by_residual(residual: np.ndarray) -> Colouring:
 def by_status(status: Status, when: str, endpoint: Endpoint | None = None) -> Colouring:
     event, competing = "Event", "Competing event"
     if endpoint:
-        event, competing = (
-            name[0].upper() + name[1:]
-            for name in (endpoint.event_name, endpoint.competing_name or competing)
+        event, competing = map(
+            capitalised, (endpoint.event_name, endpoint.competing_name or competing)
         )
     unknown = ~(status.event | status.competing | status.event_free)
     layers = (

@@ -97,7 +97,9 @@ def colouring_choices(study: Study) -> dict[str, Callable[[], Colouring]]:
         return colourings.by_group(split_column(values), name)
 
     choices: dict[str, Callable[[], Colouring]] = {
-        EVENT_TIME: lambda: colourings.by_event_time(drawn.outcome, endpoint.unit),
+        EVENT_TIME: lambda: colourings.by_event_time(
+            drawn.outcome, endpoint.unit, endpoint.competing_name
+        ),
         status: lambda: colourings.by_status(
             drawn.outcome.status_at(study.horizon), when, endpoint
         ),

@@ -27,7 +27,7 @@ from consurv.validation import store
 from consurv.validation.centres import LeftOut
 from consurv.validation.external import Validation
 from consurv.validation.updating import Update
-from consurv.words import duration
+from consurv.words import capitalised, duration
 
 MOST_TERMS_PRINTED = 200
 Result: TypeAlias = Validation | Update | LeftOut | AddedValue
@@ -130,7 +130,7 @@ def why_no_equation(study: Study, method: str) -> str | None:
 
 def title_of(result: Result) -> str:
     if isinstance(result, AddedValue):
-        return result.question[0].upper() + result.question[1:]
+        return capitalised(result.question)
     if isinstance(result, LeftOut):
         return describe_centres(result).title
     kind = "Recalibration" if isinstance(result, Update) else "Validation"

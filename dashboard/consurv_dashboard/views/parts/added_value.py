@@ -11,7 +11,7 @@ from consurv.present import added_value as present
 from consurv.present.escaping import markdown
 from consurv.present.scores import DECISION_HELP
 from consurv.study.records import Study
-from consurv.words import duration
+from consurv.words import capitalised, duration
 from consurv_dashboard.views.parts.measures import plot_columns, show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
 from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
@@ -27,7 +27,7 @@ def show_added_value(study: Study) -> None:
         show_error(problem)
     answers.sort(key=lambda answer: (answer.over, answer.added) == asked)
     for place, answer in enumerate(reversed(answers)):
-        label = markdown(answer.question[0].upper() + answer.question[1:])
+        label = markdown(capitalised(answer.question))
         with st.expander(label, expanded=place == 0):
             _show_answer(study, answer)
 

@@ -9,6 +9,7 @@ from consurv.cohort.filters import parse_condition
 from consurv.errors import InputError
 from consurv.present.escaping import markdown
 from consurv.questions import Question
+from consurv.words import capitalised
 from consurv_dashboard.views.parts.cohort_draft import Draft
 from consurv_dashboard.views.parts.cohort_fields import COLUMNS
 from consurv_dashboard.widgets import show_error
@@ -40,7 +41,7 @@ def _offer(draft: Draft, question: Question) -> None:
             chosen = draft.bound("answers", None, lambda label: label and many[label]())
             st.selectbox("Answer", list(many), None, width=360, **chosen)
         for reply in getattr(question, "replies", ()):
-            ways[reply.label[0].upper() + reply.label[1:]] = partial(draft.change, **reply.changes)
+            ways[capitalised(reply.label)] = partial(draft.change, **reply.changes)
         for label, way in ways.items():
             # The label is in the key, so that a double click cannot answer the next question.
             key = f"{draft.prefix}-answer-{question.field}-{label}"
