@@ -71,3 +71,15 @@ def test_a_sample_of_a_large_cohort_keeps_its_rare_events_and_their_risk(monkeyp
     assert drawn.outcome.events == outcome.events and len(drawn.outcome) < 5200
     risk = ConSurv(random_state=0).fit(X, outcome).incidence(X, [2])[:, 0, 0]
     np.testing.assert_allclose(risk, -np.expm1(-0.02 * np.exp(2.0 * X["carrier"])), rtol=0.15)
+
+
+def test_patients_entered_twice_are_no_stronger_evidence_for_noise():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(250, 20))).add_prefix("x")
+    y = pd.DataFrame({"time": random.exponential(size=250), "event": random.random(250) < 0.7})
+    twice, groups = (pd.concat([X, X]), pd.concat([y, y])), np.tile(np.arange(250), 2)
+    drawn = sample.draw_sample(twice[0], Outcome.of_target(twice[1]), groups)
+    assert drawn.worth == pytest.approx(0.5)
+    new = pd.DataFrame(random.normal(size=(500, 20))).add_prefix("x")
+    model = ConSurv(random_state=0).fit(*twice, groups=groups)
+    assert model.predict_survival_function(new, [1.0]).std() < 0.06

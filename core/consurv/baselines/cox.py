@@ -30,6 +30,7 @@ from consurv.model.training import Check, Network
 from consurv.outcome import Outcome
 
 LIGHT_RIDGE = 1.0
+CLEARLY_RELATED = 0.8  # the worth of a patient, below which groups call for more shrinkage
 MOST_COMPARED = 20_000  # patients on whom logs are tried
 
 
@@ -80,9 +81,11 @@ def likeliest_ridge(score: Tensor, information: Tensor) -> float:
 
 
 @torch.enable_grad()
-def solve_cox(patients: Batch, inputs: int, ridge: float | None) -> tuple[Tensor, float]:
+def solve_cox(
+    patients: Batch, inputs: int, ridge: float | None, worth: float = 1.0
+) -> tuple[Tensor, float]:
     """The coefficients that minimise the partial likelihood's loss + ridge / 2 * their squares,
-    and that minimum."""
+    and that minimum. `worth` is as in `Sample`."""
     x, offset = patients.x[:, :inputs], patients.x[:, inputs:].sum(-1)
     sets, events = risk_sets(patients.time, patients.event), max(patients.event.sum().item(), 1)
     if not inputs:
@@ -90,10 +93,11 @@ def solve_cox(patients: Batch, inputs: int, ridge: float | None) -> tuple[Tensor
     # The Hessian at 0 is close to this. Whitening by it, L-BFGS needs a dozen steps.
     gram = sum(part.T.double() @ part.double() for part in x.split(65536))
     sizes, axes = torch.linalg.eigh(gram / len(x))
-    # With few events a light ridge overfits, and is no fair rival.
-    if ridge is None and events < EVENTS_A_COEFFICIENT * inputs:
+    # With few events, or rows that echo each other, a light ridge overfits and is no fair rival.
+    if ridge is None and (events < EVENTS_A_COEFFICIENT * inputs or worth < CLEARLY_RELATED):
         (residuals,) = torch.autograd.grad(cox_loss(offset.requires_grad_(), sets), offset)
-        ridge = likeliest_ridge((residuals @ x).double() @ axes, events * sizes.clamp_min(0))
+        score, information = (residuals @ x).double() @ axes, events * sizes.clamp_min(0)
+        ridge = likeliest_ridge(worth * score, worth * information) / worth
     ridge = ridge or LIGHT_RIDGE
     whiten = axes / (sizes + ridge / events).clamp_min(1e-6).sqrt()
 
@@ -134,10 +138,13 @@ class CoxPH(SurvivalEstimator):
         self.ridge = ridge
         self.logs = logs
 
-    def _features(self, frame: pd.DataFrame, outcome: Outcome) -> Features:
+    def _features(
+        self, frame: pd.DataFrame, outcome: Outcome, group: np.ndarray | None
+    ) -> Features:
         if self.ridge is not None and not self.ridge > 0:
             raise InputError(f"ridge must be above 0, not {self.ridge!r}.")
-        sample = draw_sample(frame, outcome)
+        sample = draw_sample(frame, outcome, group)
+        self._worth = sample.worth
         choices = cox_features(sample, self.basis, self.logs, ordinary=self.ridge is not None)
         if len(choices) == 1:
             return choices[0]
@@ -166,7 +173,7 @@ class CoxPH(SurvivalEstimator):
         on_check: Callable[[Check], None],
     ) -> None:
         coefficients = network.get_buffer("coefficients")
-        coefficients.copy_(solve_cox(patients, len(coefficients), self.ridge)[0])
+        coefficients.copy_(solve_cox(patients, len(coefficients), self.ridge, self._worth)[0])
         network.finish(patients)
 
 

@@ -76,7 +76,8 @@ class SurvivalEstimator(BaseEstimator):
         frame, outcome = as_frame(X), Outcome.of_target(y)
         _check_enough(frame, outcome, groups)
         self.causes_, ordered = outcome.causes, np.sort(outcome.time)
-        self.features_ = self._features(frame, outcome)
+        group = None if groups is None else pd.factorize(pd.Series(groups))[0]
+        self.features_ = self._features(frame, outcome, group)
         self.edges_ = bin_edges(outcome, self._bins(outcome))
         self.longest_follow_up_ = rounded_end(ordered)
         horizon = np.quantile(ordered[ordered > 0], 0.95, method="inverted_cdf")
@@ -84,7 +85,6 @@ class SurvivalEstimator(BaseEstimator):
         random = np.random.default_rng(self.random_state)
         self.network_ = self.new_network(random)
         x = torch.as_tensor(self.features_.transform(frame), device=self.device)
-        group = None if groups is None else pd.factorize(pd.Series(groups))[0]
         fold = deal_folds(outcome, self.members, int(random.integers(2**32)), group)
         parts = [(self.network_, x, outcome)]
         if isinstance(self.network_, CauseSpecific):
@@ -183,8 +183,10 @@ class SurvivalEstimator(BaseEstimator):
     def _bins(self, outcome: Outcome) -> int:
         return bins_for(outcome)
 
-    def _features(self, frame: pd.DataFrame, outcome: Outcome) -> Features:
-        return learn_features(frame, outcome, self.basis)
+    def _features(
+        self, frame: pd.DataFrame, outcome: Outcome, group: np.ndarray | None
+    ) -> Features:
+        return learn_features(frame, outcome, self.basis, group)
 
     def _schedule(self, patients: int) -> Schedule:
         return Schedule.for_cohort(patients)

@@ -35,9 +35,11 @@ class Inputs:
     values: np.ndarray  # (factors, patients), at that size
 
 
-def learn_features(frame: pd.DataFrame, outcome: Outcome | None, basis: Basis) -> Features:
+def learn_features(
+    frame: pd.DataFrame, outcome: Outcome | None, basis: Basis, group: np.ndarray | None = None
+) -> Features:
     """Without an outcome there is no additive part."""
-    sample = draw_sample(frame, outcome)
+    sample = draw_sample(frame, outcome, group)
     if outcome is None:
         chosen = {*sample.texts, *(sample.numbers if len(sample.numbers) <= MOST_DETAILED else ())}
         return _inputs(sample, _numbers(sample, chosen, basis), chosen, basis).features

@@ -32,15 +32,15 @@ def forest_figure(
     """A row a ratio. With `effects`, two more panels show ConSurv's curve and `importance`."""
     rows = paired(ratios)
     labels = [
-        f"<b>{short_label(a.predictor, 26)}</b>  {short_label(contrast(a), 30)}" for a, _ in rows
+        f"<b>{short_label(a.predictor, 40)}</b><br>{short_label(contrast(a), 44)}" for a, _ in rows
     ]
     estimated = [one for pair in rows for one in pair if one and one.low and one.high]
     low = max(min((one.low or 1 for one in estimated), default=1) / 1.1, 0.02)
     high = min(max((one.high or 1 for one in estimated), default=1) * 1.1, 50)
     low, high = min(low, 0.75), max(high, 1.35)
-    ticks = [t for t in _TICKS if high / low < 5 or not (0.5 < t < 2 and t != 1)]
+    ticks = [t for t in _TICKS if high / low < 8 or not (0.5 < t < 2 and t != 1)]
     figure = theme.new_figure(
-        130 + 34 * len(rows),
+        130 + 40 * len(rows),
         xaxis={
             "type": "log",
             "range": np.log10([low, high]).tolist(),
@@ -49,7 +49,7 @@ def forest_figure(
             "title": {"text": "Hazard ratio (95% interval)"},
             "domain": [0, 0.6 if effects else 1],
         },
-        yaxis=labelled_rows(labels),
+        yaxis=labelled_rows(labels) | {"tickfont": {"size": 13}},
         showlegend=True,
     )
     figure.add_vline(1, line={"color": theme.MUTED, "width": 1, "dash": "dot"})

@@ -116,7 +116,7 @@ def fit_additive(sample: Sample, detailed: dict[str, Terms]) -> list[Additive]:
     kind, size = np.array(terms, int).reshape(-1, 2).T
     edges, fits = bin_edges(sample.outcome, bins_for(sample.outcome)), []
     for cause in range(1, sample.outcome.causes + 1):
-        likelihood = Likelihood(sample.outcome, cause, edges, sample.censored_weight)
+        likelihood = Likelihood(sample.outcome, cause, edges, sample.censored_weight, sample.worth)
         regression = Regression(likelihood, design, np.repeat(np.arange(len(kind)), size), kind)
         regression.unlisted[BENDS] = len(numbers)
         regression.run(ROUNDS)
