@@ -30,6 +30,7 @@ STYLE = """<style>
 [data-testid="stMainBlockContainer"] {max-width: 78rem; padding: 3.5rem 3rem 4rem}
 @media (max-width: 68rem) {[data-testid="stMainBlockContainer"] {padding-inline: 1.5rem}}
 [data-testid="stCaptionContainer"] {opacity: 0.75}
+[data-testid="stMetricLabel"] * {white-space: normal !important}
 </style>"""
 # Streamlit checks a download by fetching it and never reads the body. Each large one then holds
 # one of the browser's six connections for good, so have it ask for the headers alone.

@@ -78,7 +78,7 @@ def test_an_awkward_cohort_on_a_tablet(visit, dashboard, tmp_path):
         pick(page, control, COLUMN)
         expect(page.locator(".legendtitletext")).to_have_text(COLUMN)
         assert set(LEVELS.values()) <= set(page.locator(".legendtext").all_text_contents())
-        shown = "Competing event" if title == "Embedding" else "Observed (Aalen-Johansen)"
+        shown = "Death without recurrence" if title == "Embedding" else "Observed (Aalen-Johansen)"
         assert shown in before
         assert 'The predictors include "quarters"' in main_text(page)
 

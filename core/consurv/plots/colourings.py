@@ -65,7 +65,7 @@ def by_event_time(outcome: Outcome, unit: str | None, competing: str | None = No
     layers = (
         Layer("Censored: no event seen", outcome.censored, "circle-open", RING, True, 0.75),
         Layer(
-            capitalised(competing or "competing event"),
+            capitalised((competing or "competing event").removeprefix("a ")),
             outcome.competing,
             "cross",
             COMPETING,

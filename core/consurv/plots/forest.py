@@ -16,7 +16,10 @@ from consurv.present.escaping import plot_label
 from consurv.present.hazard_ratios import contrast, paired, ratio_text
 from consurv.study.records import Study
 
-_TICKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 5, 10, 20, 50, 100)
+MOST_IN_VIEW = 20
+# By how many times the axis's upper end exceeds its lower, at most.
+_TICKS = {4: (0.5, 0.67, 0.8, 1, 1.25, 1.5, 2), 40: (0.1, 0.2, 0.5, 1, 2, 5, 10)}
+_FEW_TICKS = (0.1, 0.3, 1, 3, 10)
 
 
 def hazard_ratios(study: Study, predictors: Sequence[str] = (), **options: Mapping) -> go.Figure:
@@ -35,10 +38,10 @@ def forest_figure(
         f"<b>{short_label(a.predictor, 40)}</b><br>{short_label(contrast(a), 44)}" for a, _ in rows
     ]
     estimated = [one for pair in rows for one in pair if one and one.low and one.high]
-    low = max(min((one.low or 1 for one in estimated), default=1) / 1.1, 0.02)
-    high = min(max((one.high or 1 for one in estimated), default=1) * 1.1, 50)
+    low = max(min((one.low or 1 for one in estimated), default=1) / 1.1, 0.05)
+    high = min(max((one.high or 1 for one in estimated), default=1) * 1.1, 20)
     low, high = min(low, 0.75), max(high, 1.35)
-    ticks = [t for t in _TICKS if high / low < 8 or not (0.5 < t < 2 and t != 1)]
+    ticks = next((own for span, own in _TICKS.items() if high / low <= span), _FEW_TICKS)
     figure = theme.new_figure(
         130 + 40 * len(rows),
         xaxis={
@@ -58,6 +61,9 @@ def forest_figure(
     if effects:
         _add_effects(figure, [alone for alone, _ in rows], effects)
         _add_importance(figure, [alone.predictor for alone, _ in rows], importance)
+    if len(rows) > MOST_IN_VIEW:  # a scale below the rows would be out of sight
+        above = 1 + 75 / (40 * len(rows))
+        figure.update_xaxes(side="top").update_layout(legend_y=above, margin_t=110)
     return figure
 
 
@@ -111,7 +117,7 @@ def _add_effects(
         words = map(plot_label, values) if curve.is_category else (f"{v:,.3g}" for v in values)
         text += [*(f"{r:.0%} at {w}" for r, w in zip(risk, words, strict=True)), ""]
     bare = {"showticklabels": False, "showgrid": False, "ticks": "", "fixedrange": True}
-    title = {"text": "ConSurv's risk,<br>low to high value", "font": {"size": 12}}
+    title = {"text": "ConSurv's<br>risk", "font": {"size": 12}}
     figure.update_layout(xaxis2={"domain": [0.65, 0.8], "title": title, "anchor": "y", **bare})
     line = {"color": theme.colour(1), "width": 2}
     figure.add_scatter(
@@ -121,7 +127,7 @@ def _add_effects(
 
 def _add_importance(figure: go.Figure, names: list[str], importance: Sequence[Importance]) -> None:
     shown = {names.index(one.name): one.fall for one in importance if one.name in names}
-    title = {"text": "Importance to<br>ConSurv (fall in C)", "font": {"size": 12}}
+    title = {"text": "Importance<br>(fall in C)", "font": {"size": 12}}
     axis = {"domain": [0.85, 1], "title": title, "anchor": "y", "nticks": 3, "tickangle": 0}
     figure.update_layout(xaxis3=axis | {"rangemode": "tozero"})
     figure.add_bar(

@@ -60,8 +60,8 @@ def show_hazard_ratios(study: Study) -> None:
     effects = {name: effect(study.id, name, study) for name in own}
     show_figure(forest_figure(ratios, importance(study.id, study), effects), "hazard ratios")
     st.caption(
-        f"{present.HOW_TO_READ} Beside each is ConSurv's own view: a curve that bends is an "
-        "effect that one ratio hides."
+        f"{present.HOW_TO_READ} Beside each are ConSurv's own risk, from a low value to a high "
+        "one, and the predictor's importance. A curve that bends is an effect that one ratio hides."
     )
     show_wrapped(present.ratio_table(ratios), "hazard ratios", present.ratio_numbers(ratios))
     for note in present.method_notes(study.cohort, ratios):
