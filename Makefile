@@ -1,5 +1,7 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
+INSTALLS := .python-version requirements.txt constraints.txt pyproject.toml
 
 .PHONY: run test quick lint
 
@@ -18,13 +20,16 @@ lint: .venv/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# This replaces a .venv that another version of Python made.
+$(BIN)/python$(VERSION):
+	@$(PYTHON) -V 2>&1 | grep -q "^Python $(VERSION)\." || { echo "ConSurv needs Python $(VERSION)." \
+		"Install it from python.org, or say where it is: make run PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 
-.venv/.installed: requirements.txt constraints.txt pyproject.toml | $(BIN)/python
+.venv/.installed: $(INSTALLS) | $(BIN)/python$(VERSION)
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 
-.venv/.installed-test: requirements.txt constraints.txt pyproject.toml | $(BIN)/python
+.venv/.installed-test: $(INSTALLS) | $(BIN)/python$(VERSION)
 	$(BIN)/python -m pip install -c constraints.txt -e ".[test]"
 	touch $@ .venv/.installed

@@ -34,10 +34,10 @@ class Data:
         columns = {"event": self.outcome.event, "time": self.outcome.time}
         return pd.DataFrame(columns).to_records(index=False)
 
-    def take(self, rows: np.ndarray) -> "Data":
+    def take(self, rows: np.ndarray) -> Data:
         return Data(self.X.iloc[rows], self.outcome.take(rows))
 
-    def splits(self, count: int) -> Iterator[tuple[int, "Data", "Data"]]:
+    def splits(self, count: int) -> Iterator[tuple[int, Data, Data]]:
         """(seed, training four fifths, test fifth)."""
         for seed in range(count):
             rows = np.arange(len(self.outcome))

@@ -15,7 +15,7 @@ from benchmarks.cohorts import Data
 from consurv.curves import Curves
 from consurv.model.base import SurvivalEstimator
 
-Method = Callable[[Data, pd.DataFrame, np.ndarray, int], Curves]
+type Method = Callable[[Data, pd.DataFrame, np.ndarray, int], Curves]
 
 
 def ours(kind: type[SurvivalEstimator], **settings: Any) -> Method:

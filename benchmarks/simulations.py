@@ -12,7 +12,7 @@ from consurv.outcome import Outcome
 
 NEW = 2000
 TIMES = np.array([0.4, 1.0, 2.0])
-Kind = Callable[[Generator, int], tuple[Any, ...]]
+type Kind = Callable[[Generator, int], tuple[Any, ...]]
 
 
 def normal(random: Generator, rows: int, columns: int, neighbours: float = 0.0) -> pd.DataFrame:

@@ -17,12 +17,12 @@ class Curves:
     incidence: np.ndarray  # (patients, causes, times); [:, 0] is the event of interest
 
     @classmethod
-    def of_survival(cls, times: ArrayLike, survival: np.ndarray) -> "Curves":
+    def of_survival(cls, times: ArrayLike, survival: np.ndarray) -> Curves:
         """From (patients, times) event-free probabilities, where there is a single cause."""
         return cls(np.asarray(times, float), 1 - survival[:, None])
 
     @classmethod
-    def of_risk(cls, risk: np.ndarray, horizon: float) -> "Curves":
+    def of_risk(cls, risk: np.ndarray, horizon: float) -> Curves:
         """From risks at one time, which is then the only one at which they mean anything."""
         return cls(np.array([0.0, horizon]), np.column_stack([np.zeros_like(risk), risk])[:, None])
 
@@ -79,13 +79,13 @@ class Curves:
             area[rows] = np.multiply(self.incidence[rows, 0], weights, order="C").sum(axis=1)
         return area
 
-    def first_event(self) -> "Curves":
+    def first_event(self) -> Curves:
         """The risk of any cause."""
         if self.causes == 1:
             return self
         return Curves(self.times, self.incidence.sum(axis=1, keepdims=True))
 
-    def take(self, rows: np.ndarray | slice | list[int]) -> "Curves":
+    def take(self, rows: np.ndarray | slice | list[int]) -> Curves:
         """The curves of some patients, given by positions, a mask or a slice."""
         return Curves(self.times, self.incidence[rows])
 

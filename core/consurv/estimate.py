@@ -26,7 +26,7 @@ class Estimate:
             return f"{self.value:{form}}"
         return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
 
-    def scaled(self, factor: float) -> "Estimate":
+    def scaled(self, factor: float) -> Estimate:
         """In another unit."""
         ends = (self.value, self.low, self.high)
         value, low, high = (None if end is None else end * factor for end in ends)

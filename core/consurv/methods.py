@@ -25,6 +25,6 @@ COX_MODELS = ("CoxPH", "Spline Cox")
 ABLATIONS = ("NLL", "NLL + NCE", "NLL + Rank")
 
 
-def estimator_class(name: str) -> type["SurvivalEstimator"]:
+def estimator_class(name: str) -> type[SurvivalEstimator]:
     module, attribute = METHODS[name]
     return getattr(import_module(module), attribute)

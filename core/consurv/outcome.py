@@ -21,7 +21,7 @@ class Outcome:
     causes: int = 1  # in the whole cohort, so that a part of it keeps every cause's place
 
     @classmethod
-    def of(cls, time: ArrayLike, status: ArrayLike, causes: int | None = None) -> "Outcome":
+    def of(cls, time: ArrayLike, status: ArrayLike, causes: int | None = None) -> Outcome:
         """From numbers, or True and False. `causes` is by default the highest status."""
         if np.ndim(time) != 1 or np.shape(time) != np.shape(status):
             raise InputError(
@@ -32,7 +32,7 @@ class Outcome:
         return cls(_times(pd.Series(time)), cause, causes or int(cause.max(initial=1)))
 
     @classmethod
-    def of_target(cls, y: Any) -> "Outcome":
+    def of_target(cls, y: Any) -> Outcome:
         """From an estimator's `y`: a frame with `event` and `time`, or scikit-survival's array."""
         if isinstance(y, Outcome):
             return y
@@ -73,11 +73,11 @@ class Outcome:
     def events(self) -> int:
         return int(np.count_nonzero(self.event))
 
-    def take(self, rows: np.ndarray | slice | list[int]) -> "Outcome":
+    def take(self, rows: np.ndarray | slice | list[int]) -> Outcome:
         """Some patients, given by positions, a mask or a slice."""
         return Outcome(self.time[rows], self.cause[rows], self.causes)
 
-    def rescale(self, factor: float) -> "Outcome":
+    def rescale(self, factor: float) -> Outcome:
         """In another unit. Rounded, so that a patient followed exactly to a horizon still is."""
         if factor == 1:
             return self
@@ -87,18 +87,18 @@ class Outcome:
         """How many patients' own time is this one or later."""
         return len(self) - np.searchsorted(np.sort(self.time), np.asarray(times, float))
 
-    def status_at(self, times: ArrayLike) -> "Status":
+    def status_at(self, times: ArrayLike) -> Status:
         """At one time, or at several. A patient censored exactly then is event-free."""
         own = (slice(None), *[None] * np.ndim(times))
         time, cause, times = self.time[own], self.cause[own], np.asarray(times, float)
         ended = (cause > 0) & (time <= times)
         return Status(ended & (cause == 1), ended & (cause > 1), (time >= times) & ~ended)
 
-    def cause_specific(self, cause: int = 1) -> "Outcome":
+    def cause_specific(self, cause: int = 1) -> Outcome:
         """One cause, with the others as censorings. This gives its rate, and never its risk."""
         return Outcome(self.time, (self.cause == cause).astype(np.int8))
 
-    def first_event(self) -> "Outcome":
+    def first_event(self) -> Outcome:
         """Every cause as one event."""
         return Outcome(self.time, (self.cause > 0).astype(np.int8))
 

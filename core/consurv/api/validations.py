@@ -6,7 +6,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -30,8 +30,7 @@ from consurv.validation.other_model import ScoredColumn, score_column, with_mode
 from consurv.validation.store import save_result
 
 Source = Study | Model | str | Path
-File: TypeAlias = pd.DataFrame | Table | str | Path
-Kept = TypeVar("Kept", external.Validation, updating.Recalibrated, centres.LeftOut)
+type File = pd.DataFrame | Table | str | Path
 
 
 def validate(
@@ -111,7 +110,9 @@ def score(
     return with_model_beside(ours, scored, mapping, study_unit) if ours else scored
 
 
-def keep(result: Kept, source: Study | Model) -> Kept:
+def keep[Kept: (external.Validation, updating.Recalibrated, centres.LeftOut)](
+    result: Kept, source: Study | Model
+) -> Kept:
     """Save a result with its study. A notice says if that fails, or replaces an earlier one."""
     if not isinstance(source, Study):
         return result

@@ -111,7 +111,7 @@ def day_number(text: str, order: str | None, place: str) -> float:
     """One date as days since 1970. `place` says where it stands, for the refusal."""
     try:
         return (_moment(_parts(text.strip()) or {}, order) - _EPOCH) / datetime.timedelta(days=1)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise InputError(
             f"{place} holds {quoted(text)}, which is not a real date"
             f"{f' when read {order}' if order else ''}. Write dates as 2024-12-31, and leave "

@@ -27,7 +27,7 @@ class Predictor:
     # A number's rounded 5th, 50th and 95th percentiles, or a category's commonest levels.
     plausible: tuple[float, ...] | tuple[str, ...] = ()
 
-    def without(self, levels: Collection[str]) -> "Predictor":
+    def without(self, levels: Collection[str]) -> Predictor:
         """Fit to publish: without these levels, or a word among numbers that few patients had."""
         return replace(
             self,

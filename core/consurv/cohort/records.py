@@ -16,7 +16,7 @@ from consurv.outcome import Outcome
 from consurv.words import listed, median_in_words, quoted
 
 # ("sex", "male") keeps the rows with that value, and ("age", ">=", "70") compares.
-Condition = tuple[str, str] | tuple[str, str, str]
+type Condition = tuple[str, str] | tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ class Cohort(Summarised):
     def notices(self) -> tuple[Notice, ...]:
         return self.reading.notices
 
-    def take(self, rows: np.ndarray) -> "Cohort":
+    def take(self, rows: np.ndarray) -> Cohort:
         """Some patients, given by positions or a mask. The reading stays as it is."""
 
         def part(frame: pd.DataFrame) -> pd.DataFrame:
@@ -188,7 +188,7 @@ class Cohort(Summarised):
             source=self.source and replace(self.source, frame=part(self.source.frame)),
         )
 
-    def as_competing(self) -> "Cohort":
+    def as_competing(self) -> Cohort:
         """A format-1 cohort with its other events as competing events, to be trained again."""
         reading, others = self.reading, self.reading.endpoint.other_events
         if not others:

@@ -18,7 +18,7 @@ class View(NamedTuple):
     top: float
 
     @classmethod
-    def around(cls, xy: np.ndarray, margin: float = 0.04) -> "View":
+    def around(cls, xy: np.ndarray, margin: float = 0.04) -> View:
         low, high = xy.min(axis=0).astype(float), xy.max(axis=0).astype(float)
         room = margin * np.where(high > low, high - low, 1)
         return cls(*np.column_stack([low - room, high + room]).ravel().tolist())

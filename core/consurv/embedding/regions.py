@@ -10,7 +10,7 @@ from consurv.embedding.patient_map import PatientMap
 from consurv.evaluation import standardised
 from consurv.evaluation.splits import BLANK, Split
 
-Outline = tuple[tuple[float, float], ...]  # the corners of a polygon, in the map's coordinates
+type Outline = tuple[tuple[float, float], ...]  # the corners of a polygon, in the map's coordinates
 EVERYONE_ELSE = "Everyone else"
 FEWEST_VALUES = 3  # on each side, for a mean and a spread
 

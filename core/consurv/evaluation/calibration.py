@@ -36,7 +36,7 @@ class SmoothCalibration:
     curve: CalibrationCurve | None = None
 
     @staticmethod
-    def missing(reason: str) -> "SmoothCalibration":
+    def missing(reason: str) -> SmoothCalibration:
         unknown = Estimate(reason=reason)
         return SmoothCalibration(unknown, unknown, unknown)
 

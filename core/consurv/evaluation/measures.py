@@ -17,7 +17,7 @@ class Measure:
     def label(self) -> str:
         return f"{self.plain} ({self.name})"
 
-    def by(self, when: str) -> "Measure":
+    def by(self, when: str) -> Measure:
         """With the horizon in words, such as "5 years"."""
         texts = {key: getattr(self, key) for key in ("plain", "name", "how_to_read")}
         return replace(self, **{key: text.replace(HORIZON, when) for key, text in texts.items()})

@@ -22,7 +22,7 @@ class Predictions:
         """Each patient's risk of the event by `time`."""
         return self.curves.risk(time)
 
-    def take(self, rows: np.ndarray) -> "Predictions":
+    def take(self, rows: np.ndarray) -> Predictions:
         """Some patients, given by positions or a mask."""
         fold, group = (None if one is None else one[rows] for one in (self.fold, self.group))
         return Predictions(self.outcome.take(rows), self.curves.take(rows), fold, group)

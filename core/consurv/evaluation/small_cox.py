@@ -92,7 +92,7 @@ class RiskSets:
     @staticmethod
     def of(
         rows: np.ndarray, outcome: Outcome, x: np.ndarray, weight: np.ndarray | None
-    ) -> "RiskSets":
+    ) -> RiskSets:
         rows = rows[np.lexsort((outcome.event[rows], -outcome.time[rows]))]
         events = np.flatnonzero(outcome.event[rows])
         _, first, ties = np.unique(

@@ -25,7 +25,7 @@ class AtHorizon:
     weight: np.ndarray
 
     @staticmethod
-    def of(predictions: Predictions, horizon: float) -> "AtHorizon":
+    def of(predictions: Predictions, horizon: float) -> AtHorizon:
         whole = predictions.outcome
         status, censoring = whole.status_at(horizon), fit_censoring(whole)
         outcome = Outcome(whole.time, whole.cause * ~status.event_free, whole.causes)

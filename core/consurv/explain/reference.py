@@ -69,7 +69,7 @@ def representatives(reference: Reference, count: int) -> np.ndarray:
     weights = 0.2 + pulls / max(pulls.max(), 1e-12)
     above = risk[:, None] > np.quantile(risk, np.arange(1, 8) / 8)
     blank = np.isnan(values[:, reference.leading]) * weights
-    features = np.hstack([*map(np.multiply, blocks, weights), above, blank])
+    features = np.hstack([*map(np.multiply, blocks, weights, strict=False), above, blank])
     features -= features.mean(axis=0)
 
     cost, chosen = (features**2).sum(axis=1), []

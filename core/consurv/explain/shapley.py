@@ -25,7 +25,7 @@ FEWEST_STARTS = 8
 CELLS_A_PATIENT = 400_000  # fewer starts where columns are many
 MOST_CELLS_A_FILE = 1_000_000_000
 
-Risk = Callable[[np.ndarray], np.ndarray]
+type Risk = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)

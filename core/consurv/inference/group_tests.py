@@ -140,7 +140,7 @@ class _Table:
     exposed: np.ndarray  # at risk, plus those of the `followed` who had a competing event
 
     @classmethod
-    def of(cls, outcome: Outcome, codes: np.ndarray) -> "_Table":
+    def of(cls, outcome: Outcome, codes: np.ndarray) -> _Table:
         times, row = np.unique(outcome.time, return_inverse=True)
         shape = codes.max() + 1, len(times)
         leaving, events, competing = (

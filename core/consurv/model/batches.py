@@ -22,7 +22,7 @@ class Batch:
     position: Tensor  # the time in bins: 2.5 is half-way through the third
     lived: Tensor  # bins at risk: an event counts its whole bin, a censoring its share
 
-    def take(self, rows: Tensor) -> "Batch":
+    def take(self, rows: Tensor) -> Batch:
         tensors = (getattr(self, field.name) for field in fields(self))
         flat = rows.reshape(-1)
         return Batch(*(t.index_select(0, flat).unflatten(0, rows.shape) for t in tensors))

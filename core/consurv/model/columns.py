@@ -13,7 +13,7 @@ from consurv.model.rounding import knots_at
 # "linear" and "spline" are Cox's two designs; the networks use "rank".
 Basis = Literal["linear", "spline", "rank"]
 # A row for each knot or level, and in it the additive part's log odds ratio for each cause.
-Effects = tuple[tuple[float, ...], ...]
+type Effects = tuple[tuple[float, ...], ...]
 
 KNOT_SHARES = np.r_[0, ndtr(np.linspace(-2.4, 2.4, 25)), 1]
 RANK_SHARE = 0.7  # the rest of a number's score keeps its own spacing
@@ -74,7 +74,7 @@ class TextColumn:
         table = np.vstack([np.eye(len(known)), np.full(len(known), np.nan)]).astype(np.float32)
         return list(table.T[:, values.among(known)])
 
-    def without(self, withheld: Collection[str]) -> "TextColumn":
+    def without(self, withheld: Collection[str]) -> TextColumn:
         """These levels' names and effects are gone, so they read as unseen."""
         kept = [index for index, level in enumerate(self.effect_levels) if level not in withheld]
         nothing = tuple((0.0,) * len(row) for row in self.effects[:1])

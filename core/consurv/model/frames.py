@@ -18,7 +18,7 @@ class Levels:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, values: pd.Series) -> "Levels":
+    def of(cls, values: pd.Series) -> Levels:
         array = values.values
         if isinstance(array, pd.Categorical):
             codes, found = array.codes, array.categories.to_numpy()

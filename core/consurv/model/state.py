@@ -16,7 +16,7 @@ from consurv.model.components import Components
 from consurv.model.features import Features, Product
 from consurv.model.frames import level_text
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Schedule:
     batch_size: int
 
     @classmethod
-    def for_cohort(cls, patients: int) -> "Schedule":
+    def for_cohort(cls, patients: int) -> Schedule:
         """Steps grow with the root of the cohort's size, as does the detail that it can support."""
         steps = max(FEWEST_STEPS, round(STEPS_A_ROOT * patients**0.5))
         batch_size = int(np.clip(patients // 20, 128, 1024))

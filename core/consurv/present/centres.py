@@ -26,7 +26,7 @@ BY_TIME_HELP = (
     "ones, without this column."
 )
 
-Row = tuple[str, dict[str, Estimate]]
+type Row = tuple[str, dict[str, Estimate]]
 
 
 @dataclass(frozen=True, eq=False)

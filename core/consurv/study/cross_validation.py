@@ -23,7 +23,7 @@ from consurv.study.records import FOLDS, Settings, Study
 
 MOST_ALIGNED = 10_000
 CURVE_STEPS = 32
-OnFold = Callable[[int, list[Loss]], None]
+type OnFold = Callable[[int, list[Loss]], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class CrossValidation:
     @classmethod
     def deal(
         cls, cohort: Cohort, settings: Settings, horizon: float, repeat: int = 0
-    ) -> "CrossValidation":
+    ) -> CrossValidation:
         fold = deal_folds(cohort.outcome, FOLDS, _seed(settings, repeat), cohort.group)
         return cls(cohort, settings, horizon, fold, repeat)
 

@@ -37,14 +37,14 @@ class Model(Summarised):
     method: str
     reading: Reading
     horizon: float
-    estimators: tuple["SurvivalEstimator", ...]  # one a fold
-    whole: "SurvivalEstimator | None" = None  # a Cox model, refitted once on the whole cohort
+    estimators: tuple[SurvivalEstimator, ...]  # one a fold
+    whole: SurvivalEstimator | None = None  # a Cox model, refitted once on the whole cohort
     origin: Origin | None = None  # a model file of format 1 has none
     recalibration: Recalibration | None = None
     rare_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # never stored
 
     @property
-    def for_new(self) -> tuple["SurvivalEstimator", ...]:
+    def for_new(self) -> tuple[SurvivalEstimator, ...]:
         return (self.whole,) if self.whole else self.estimators
 
     @property
@@ -92,7 +92,7 @@ class Model(Summarised):
         )
         return (Notice("rare levels", text, serious=False),)
 
-    def published(self) -> "Model":
+    def published(self) -> Model:
         """As it goes into a model file or a calculator: only what answers for new patients.
 
         Notes, filters, the file's name and rare levels could all tell of one patient.
@@ -167,7 +167,7 @@ class Model(Summarised):
         frame: pd.DataFrame,
         fold: ArrayLike,
         shape: tuple[int, ...],
-        answer: Callable[[int, "SurvivalEstimator", pd.DataFrame], np.ndarray],
+        answer: Callable[[int, SurvivalEstimator, pd.DataFrame], np.ndarray],
     ) -> np.ndarray:
         folds = np.broadcast_to(fold, len(frame))
         total = np.zeros((len(frame), *shape), dtype=np.float32)

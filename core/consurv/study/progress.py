@@ -23,7 +23,7 @@ class Progress:
     losses: tuple[Loss, ...] = ()  # ConSurv's, so far
 
 
-OnProgress = Callable[[Progress], None]
+type OnProgress = Callable[[Progress], None]
 
 
 def listener(progress: OnProgress | bool) -> OnProgress:

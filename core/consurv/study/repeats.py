@@ -12,7 +12,7 @@ from consurv.study.cross_validation import CrossValidation
 from consurv.study.records import Settings
 from consurv.study.spare_cores import in_background
 
-Repeat = dict[str, Predictions]
+type Repeat = dict[str, Predictions]
 MOST_CELLS = 600_000  # over all repeats: a very wide cohort is not kept waiting for them
 
 

@@ -127,7 +127,7 @@ def prepare(cohort: Cohort, settings: Settings) -> CrossValidation:
     check_trainable(cohort, settings)
     try:
         torch.zeros(1, device=settings.device).item()
-    except (RuntimeError, AssertionError, ImportError):
+    except RuntimeError, AssertionError, ImportError:
         raise InputError(
             f"torch cannot use the device “{settings.device}” here. Use “cpu”."
         ) from None

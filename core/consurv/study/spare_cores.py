@@ -10,13 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import TypeVar
 
 import psutil
 from joblib import cpu_count
 from joblib.externals.loky import get_reusable_executor
 
-T = TypeVar("T")
 MOST_HELPERS = 3  # each holds a copy of torch
 IDLE_SECONDS = 1800
 
@@ -32,7 +30,7 @@ def start_helpers() -> None:
 
 
 @contextmanager
-def in_background(tasks: Sequence[Callable[[], T]]) -> Iterator[Callable[[], list[T]]]:
+def in_background[T](tasks: Sequence[Callable[[], T]]) -> Iterator[Callable[[], list[T]]]:
     """Start on `tasks`. Yields the function that does those left here, and gives all results."""
     waiting, results = deque(range(len(tasks))), dict[int, T]()
 

@@ -30,14 +30,14 @@ class Rates:
     exposure: np.ndarray  # the share of the bin spent at risk, where it ends in no event
 
     @classmethod
-    def of(cls, log_rate: np.ndarray, edges: np.ndarray, outcome: Outcome, cause: int) -> "Rates":
+    def of(cls, log_rate: np.ndarray, edges: np.ndarray, outcome: Outcome, cause: int) -> Rates:
         exposure = np.clip((outcome.time[:, None] - edges[:-1]) / np.diff(edges), 0, 1)
         last = np.maximum(np.searchsorted(edges, outcome.time) - 1, 0)
         ended = (np.arange(len(edges) - 1) == last[:, None]) & ~outcome.censored[:, None]
         event = ended & (outcome.cause == cause)[:, None]
         return cls(log_rate, event, np.where(ended, 0.5 * ~event, exposure))
 
-    def take(self, rows: np.ndarray) -> "Rates":
+    def take(self, rows: np.ndarray) -> Rates:
         return Rates(self.log_rate[rows], self.event[rows], self.exposure[rows])
 
     def fit(self, terms: int) -> tuple[float, float]:

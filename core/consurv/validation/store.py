@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from consurv.errors import InputError
 from consurv.files import write_whole
@@ -16,7 +16,6 @@ from consurv.validation.external import Validation
 from consurv.validation.updating import Update
 
 Result = Validation | Update | LeftOut
-R = TypeVar("R", Validation, Update, LeftOut)
 # Choices that only correct how the same patients and endpoint are read.
 _CORRECTIONS = {"unit", "event_name", "competing_name", "date_order", "id", "no_id", "group"}
 _CORRECTIONS |= {"exclude", "include", "only", "categories", "keep_codes", "paired"}
@@ -128,5 +127,7 @@ def _load(kind: str, folder: Path, study_id: str) -> tuple[dict[Path, Any], list
     return results, problems
 
 
-def _oldest_first(results: dict[Path, R], problems: list[str]) -> tuple[list[R], list[str]]:
+def _oldest_first[R: (Validation, Update, LeftOut)](
+    results: dict[Path, R], problems: list[str]
+) -> tuple[list[R], list[str]]:
     return sorted(results.values(), key=lambda one: one.created), problems

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @outcome_options
 @json_option
 def command(
-    file: Path, wanted: tuple[str, ...], settings: "Settings", choices: "Choices", as_json: bool
+    file: Path, wanted: tuple[str, ...], settings: Settings, choices: Choices, as_json: bool
 ) -> None:
     """Run every method on the same folds of the cohort in FILE, and compare them."""
     from consurv.evaluation.comparison import verdict_text

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.argument("folder", metavar="STUDY", type=STUDY)
 @adjustment_options
 @json_option
-def command(folder: Path, adjustment: "Adjustment", as_json: bool) -> None:
+def command(folder: Path, adjustment: Adjustment, as_json: bool) -> None:
     """Give unadjusted and adjusted hazard ratios, and check that they hold over time."""
     from consurv.inference.hazard_ratios import hazard_ratios
     from consurv.present import hazard_ratios as present

@@ -21,13 +21,13 @@ _MOST_LISTED = 200
 @click.argument("file", type=FILE)
 @outcome_options
 @json_option
-def command(file: Path, choices: "Choices", as_json: bool) -> None:
+def command(file: Path, choices: Choices, as_json: bool) -> None:
     """Say how FILE is read: its patients, outcome and predictors."""
     cohort = consurv.read_cohort(file, choices)
     click.echo(json.dumps(_summary(cohort), indent=2) if as_json else _account(cohort))
 
 
-def _summary(cohort: "Cohort") -> dict[str, Any]:
+def _summary(cohort: Cohort) -> dict[str, Any]:
     from consurv.cohort.origin import from_origin
     from consurv.observed import median_follow_up, observed_risk
     from consurv.present.cohort import as_options, notices, read_back
@@ -58,7 +58,7 @@ def _summary(cohort: "Cohort") -> dict[str, Any]:
     }
 
 
-def _account(cohort: "Cohort") -> str:
+def _account(cohort: Cohort) -> str:
     from consurv.present.cohort import notices, origin_in_words, patient_flow, read_back
     from consurv.words import listed
 

@@ -38,7 +38,7 @@ def command(
     out: Path,
     matching: dict[str, Any],
     no_save: bool,
-    choices: "Choices",
+    choices: Choices,
     as_json: bool,
     **options: Any,
 ) -> None:

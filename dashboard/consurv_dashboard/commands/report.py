@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 )
 @click.option("--exact-counts", is_flag=True, help="Give small counts, and name rare levels.")
 def command(
-    folder: Path, out: Path, by: tuple[str, ...], adjustment: "Adjustment", **options: Any
+    folder: Path, out: Path, by: tuple[str, ...], adjustment: Adjustment, **options: Any
 ) -> None:
     """Write the study's report, with its validations: one file with no patient rows."""
     check_output(out)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @outcome_options
 @json_option
 def command(
-    file: Path, horizon: float | None, r_squared: float | None, choices: "Choices", as_json: bool
+    file: Path, horizon: float | None, r_squared: float | None, choices: Choices, as_json: bool
 ) -> None:
     """Say whether the cohort in FILE has enough patients for its predictors."""
     from consurv.present.sample_size import assumption, criteria, finding

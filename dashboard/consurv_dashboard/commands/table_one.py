@@ -26,7 +26,7 @@ def command(
     cuts: tuple[float, ...],
     rounded: bool,
     out: Path | None,
-    choices: "Choices",
+    choices: Choices,
 ) -> None:
     """Describe the patients of a study or a cohort file: a paper's Table 1."""
     from consurv.cohort.records import Choices

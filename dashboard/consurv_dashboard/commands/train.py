@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @settings_options
 @outcome_options
 @json_option
-def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_json: bool) -> None:
+def command(file: Path, out: Path, settings: Settings, choices: Choices, as_json: bool) -> None:
     """Build a study from the cohort in FILE: models, held-out curves, map and measures."""
     from consurv.present.cohort import read_back
     from consurv.study.store import check_destination
@@ -45,7 +45,7 @@ def command(file: Path, out: Path, settings: "Settings", choices: "Choices", as_
         click.echo(f"{study}\nSaved the study in {out}")
 
 
-def _figures(study: "Study") -> dict[str, object]:
+def _figures(study: Study) -> dict[str, object]:
     from consurv.evaluation.comparison import verdict_text
 
     scores = study.comparison.method(MAIN)

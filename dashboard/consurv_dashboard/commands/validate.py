@@ -45,7 +45,7 @@ def command(
     matching: dict[str, Any],
     study_unit: str | None,
     no_save: bool,
-    choices: "Choices",
+    choices: Choices,
     as_json: bool,
 ) -> None:
     """Try a study or a model file on the second cohort in FILE, or leave out centres."""

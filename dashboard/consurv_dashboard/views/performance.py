@@ -18,7 +18,7 @@ from consurv_dashboard.views.parts.method_comparison import show_comparison
 from consurv_dashboard.widgets import kept, show_error, show_notices
 from consurv_dashboard.workspace import session
 
-Scores = dict[str, HorizonScores]
+type Scores = dict[str, HorizonScores]
 ICONS = {"better": "thumb_up", "worse": "thumb_down", "borderline": "question_mark"}
 
 

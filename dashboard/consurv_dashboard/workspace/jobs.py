@@ -63,7 +63,7 @@ def stored_job(entry: Entry, file: str = "job.json") -> Job | None:
     """The entry's last job, as any process sees it."""
     try:
         job = _JOB.validate_json((entry.folder / file).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if job.task.kind == "train" and entry.finished:
         return replace(job, state="done", message="")

@@ -80,7 +80,7 @@ def get(entry_id: str) -> Entry | None:
         return None
     try:
         entry = _ENTRY.validate_json((_shelf() / entry_id / "entry.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         # The study beside a damaged label may be whole. Only the account's user is shown it.
         return Entry(entry_id, f"Recovered study {entry_id}", owner="", link="", created="")
     return replace(entry, id=entry_id)

@@ -17,7 +17,7 @@ import streamlit as st
 HOURS_KEPT = 12
 
 _TAB, _VISITOR, _STUDY = "memory.tab", "memory.visitor", "memory.study"
-_Key = tuple[str, str]  # the study, or "" for any, and the name
+type _Key = tuple[str, str]  # the study, or "" for any, and the name
 
 
 @dataclass(eq=False)

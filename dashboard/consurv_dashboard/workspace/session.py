@@ -106,7 +106,7 @@ def train(cohort: Cohort, settings: Settings, name: str) -> None:
     entry = library.add(cohort, name, visitor().signature)
     try:
         JOBS.submit(entry, Task("train", settings=asdict(settings)))
-    except (InputError, OSError):
+    except InputError, OSError:
         library.remove(entry)
         raise
     choose(entry)

@@ -51,7 +51,7 @@ def _read_parquet(data: bytes) -> Grid:
     for name, column in zip(names, table.columns, strict=True):
         try:
             grid.columns.append(_plain(column))
-        except (pa.ArrowException, ValueError, OverflowError):
+        except pa.ArrowException, ValueError, OverflowError:
             grid.columns.append(pa.chunked_array([pa.nulls(len(table), pa.float64())]))
             grid.unread[name] = f"its type is {column.type}"
         if pa.types.is_duration(column.type):

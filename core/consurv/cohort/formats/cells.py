@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ _GENOTYPE = re.compile(r"([a-z])\1")
 _SAMPLE = 64
 _MOST_LEVELS_TO_TIDY = 2000
 
-Column: TypeAlias = np.ndarray | pd.Categorical
+type Column = np.ndarray | pd.Categorical
 
 
 @dataclass(frozen=True, eq=False)

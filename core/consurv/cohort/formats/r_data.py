@@ -16,7 +16,7 @@ from consurv.questions import Answer, Question
 if TYPE_CHECKING:
     from rdata.parser import RObject
 
-_Stated = dict[str, dict[str, Any]]  # fields of the `Grid`
+type _Stated = dict[str, dict[str, Any]]  # fields of the `Grid`
 _UNITS = {"secs": "seconds", "mins": "minutes"}
 _SURV_PARTS = {"right": ["time", "status"], "counting": ["start", "stop", "status"]}
 _MOST_NESTED = 20_000  # a workspace is a chain, with a link for each object
@@ -40,7 +40,7 @@ def read_r(data: bytes, sheet: str | None) -> Grid:
     return _grid(frames[name], sheets=tuple(frames))
 
 
-def _parse(data: bytes) -> "RObject":
+def _parse(data: bytes) -> RObject:
     from rdata import parser
     from rdata.parser._parser import BYTECODE_SPECIAL_SET, parse_r_object_info
     from rdata.parser._xdr import ParserXDR
@@ -75,7 +75,7 @@ def _parse(data: bytes) -> "RObject":
     return reader.parse_all().object
 
 
-def _members(item: "RObject | None") -> Iterator[tuple[str, "RObject"]]:
+def _members(item: RObject | None) -> Iterator[tuple[str, RObject]]:
     """The named parts of a list, or of a chain such as a workspace or an object's attributes."""
     if item is not None and item.info.type.name == "VEC":
         yield from zip(_attribute(item, "names"), item.value, strict=False)
@@ -85,14 +85,14 @@ def _members(item: "RObject | None") -> Iterator[tuple[str, "RObject"]]:
         item = item.value[1]
 
 
-def _text(item: "RObject") -> str | None:
+def _text(item: RObject) -> str | None:
     from rdata.parser import CharFlags
 
     encoding = "latin-1" if item.info.gp & CharFlags.LATIN1 else "utf-8"
     return None if item.value is None else item.value.decode(encoding, errors="replace")
 
 
-def _vector(item: "RObject") -> np.ndarray:
+def _vector(item: RObject) -> np.ndarray:
     """Text as objects, and numbers as floats. Anything else raises TypeError."""
     kind = item.info.type.name
     if kind == "STR":
@@ -104,21 +104,21 @@ def _vector(item: "RObject") -> np.ndarray:
     return np.ma.filled(item.value.astype(float), np.nan)
 
 
-def _attribute(item: "RObject", name: str) -> list[Any]:
+def _attribute(item: RObject, name: str) -> list[Any]:
     found = dict(_members(item.attributes)).get(name)
     return _vector(found).tolist() if found and found.value is not None else []
 
 
-def _is_frame(item: "RObject") -> bool:
+def _is_frame(item: RObject) -> bool:
     return item.info.type.name == "VEC" and "data.frame" in _attribute(item, "class")
 
 
-def _row_count(frame: "RObject") -> int:
+def _row_count(frame: RObject) -> int:
     names = _attribute(frame, "row.names")  # R writes 1 to n as (NA, -n)
     return abs(int(names[1])) if len(names) == 2 and pd.isna(names[0]) else len(names)
 
 
-def _grid(frame: "RObject", **about: Any) -> Grid:
+def _grid(frame: RObject, **about: Any) -> Grid:
     rows, own = _row_count(frame), _attribute(frame, "names")
     stated: _Stated = {"units": {}, "missing": {}, "unread": {}, "scale_labels": {}}
     columns: list[tuple[str, np.ndarray]] = []
@@ -136,7 +136,7 @@ def _grid(frame: "RObject", **about: Any) -> Grid:
 
 
 def _columns(
-    name: str, item: "RObject", rows: int, taken: list[str], stated: _Stated
+    name: str, item: RObject, rows: int, taken: list[str], stated: _Stated
 ) -> list[tuple[str, np.ndarray]]:
     """One column, or those that a Surv or a matrix spreads into."""
     values = _vector(item)
@@ -154,7 +154,7 @@ def _columns(
     return list(zip(labels, parts, strict=True))
 
 
-def _as_class(name: str, item: "RObject", values: np.ndarray, stated: _Stated) -> np.ndarray:
+def _as_class(name: str, item: RObject, values: np.ndarray, stated: _Stated) -> np.ndarray:
     classes = _attribute(item, "class")
     if "factor" in classes:
         levels = np.array([None, *_attribute(item, "levels")], object)
@@ -185,7 +185,7 @@ def _local(seconds: np.ndarray, zone: str) -> np.ndarray:
     return np.round(seconds / DAY) * DAY if midnights else seconds
 
 
-def _labelled(name: str, item: "RObject", values: np.ndarray, stated: _Stated) -> np.ndarray:
+def _labelled(name: str, item: RObject, values: np.ndarray, stated: _Stated) -> np.ndarray:
     """Values that haven took from SPSS or Stata, written "1: Dead" if all have a label."""
     ranges = [(code, code) for code in _attribute(item, "na_values")]
     ranges += [tuple(span)] if (span := _attribute(item, "na_range")) else []

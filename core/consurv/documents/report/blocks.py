@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -48,8 +48,8 @@ class Command:
     line: str
 
 
-Block: TypeAlias = str | Notice | Heading | Table | Figure | Bullets | Command  # text: a paragraph
-Blocks: TypeAlias = Iterator[Block]
+type Block = str | Notice | Heading | Table | Figure | Bullets | Command  # text: a paragraph
+type Blocks = Iterator[Block]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -30,8 +29,7 @@ from consurv.validation.updating import Update
 from consurv.words import capitalised, duration
 
 MOST_TERMS_PRINTED = 200
-Result: TypeAlias = Validation | Update | LeftOut | AddedValue
-R = TypeVar("R", Validation, Update, LeftOut, AddedValue)
+Result = Validation | Update | LeftOut | AddedValue
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +66,7 @@ class Contents:
     def when(self) -> str:
         return duration(self.study.horizon, self.study.cohort.reading.endpoint.unit)
 
-    def of_kind(self, kind: type[R]) -> list[R]:
+    def of_kind[R: Result](self, kind: type[R]) -> list[R]:
         return [result for result in self.results if isinstance(result, kind)]
 
     @cached_property

@@ -17,7 +17,7 @@ CAPTION = (
     "are paraphrased: submit the official checklist."
 )
 # Item, topic, the section that covers it, what is left to the authors.
-_Item = tuple[str, str, str, str]
+type _Item = tuple[str, str, str, str]
 _EXTERNAL, _UPDATING, _CENTRES = "External validation", "Recalibration", "Centres and periods"
 _ALIKE = "and whether it was alike across sociodemographic groups"
 _ITEMS: tuple[_Item, ...] = (

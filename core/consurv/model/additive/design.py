@@ -16,7 +16,7 @@ class Block:
     skew: np.ndarray  # each regressor's sum of cubes over its sum of squares
 
     @classmethod
-    def of(cls, x: np.ndarray | sparse.csr_array) -> "Block":
+    def of(cls, x: np.ndarray | sparse.csr_array) -> Block:
         squares, ones = x * x, np.ones(x.shape[1], "float32")
         return cls(x, squares, (squares * x) @ ones / np.maximum(squares @ ones, 1e-12))
 

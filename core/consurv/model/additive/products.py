@@ -10,7 +10,7 @@ MOST_PRODUCTS = 20  # of each kind, in one search
 SEARCHES, ROUNDS = 3, 3
 CLEAR = 16.0  # z²
 
-Factors = tuple[int, ...]
+type Factors = tuple[int, ...]
 
 
 def add_products(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-Fields = dict[str, Any]
-Arrays = dict[str, np.ndarray]
+type Fields = dict[str, Any]
+type Arrays = dict[str, np.ndarray]
 
 
 def reading_2(reading: Fields) -> None:

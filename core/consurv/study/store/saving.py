@@ -29,7 +29,7 @@ def save_cohort(cohort: Cohort, folder: Path) -> None:
     _write(pack_cohort(cohort), folder)
 
 
-def save_study(study: "Study", folder: str | Path) -> None:
+def save_study(study: Study, folder: str | Path) -> None:
     """Write a study. It replaces one in `folder`, but no other file there."""
     check_destination(Path(folder))
     folder = Path(folder).resolve()
@@ -49,7 +49,7 @@ def save_study(study: "Study", folder: str | Path) -> None:
             clear_leftovers(folder)
 
 
-def update_study(study: "Study", folder: Path) -> None:
+def update_study(study: Study, folder: Path) -> None:
     """Store the methods and maps that `study` has gained since it was loaded from `folder`."""
     with locked(folder):
         if (stored := _stored(folder)) is None or stored.id != study.id:
@@ -57,12 +57,12 @@ def update_study(study: "Study", folder: Path) -> None:
         _add(study, folder, stored)
 
 
-def _add(study: "Study", folder: Path, stored: Manifest) -> None:
+def _add(study: Study, folder: Path, stored: Manifest) -> None:
     written = _write(_results(study, stored.sha256), data_folder(folder, study.id))
     _commit(study, folder, stored.sha256 | written, stored)
 
 
-def _results(study: "Study", stored: dict[str, str]) -> dict[str, bytes]:
+def _results(study: Study, stored: dict[str, str]) -> dict[str, bytes]:
     """The methods and maps that are not `stored` yet."""
     from consurv.study.store.methods import pack_method  # imports torch
 
@@ -73,7 +73,7 @@ def _results(study: "Study", stored: dict[str, str]) -> dict[str, bytes]:
     }
 
 
-def _additions(study: "Study", parts: dict[str, str]) -> dict[str, bytes]:
+def _additions(study: Study, parts: dict[str, str]) -> dict[str, bytes]:
     """What users have kept with a study where it was loaded from, such as validations."""
     kept = data_folder(study.folder, study.id).glob("*.json") if study.folder else ()
     return {path.name: path.read_bytes() for path in kept if path.name not in parts}
@@ -92,7 +92,7 @@ def _stored(folder: Path) -> Manifest | None:
 
 
 def _commit(
-    study: "Study", folder: Path, hashes: dict[str, str], stored: Manifest | None = None
+    study: Study, folder: Path, hashes: dict[str, str], stored: Manifest | None = None
 ) -> None:
     """What another writer has added to the `stored` study stays."""
     methods, maps = (stored.methods, stored.maps) if stored else ({}, {})

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from pydantic import StringConstraints, TypeAdapter
 
@@ -20,7 +20,6 @@ from consurv.notices import Notice
 from consurv.study.store import migrations
 
 FORMAT = 2
-T = TypeVar("T")
 
 # These become paths, and a study may come from someone else.
 StudyId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}$")]
@@ -28,7 +27,7 @@ FileName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z-]*\.[a-z]+$")]
 
 
 @dataclass(frozen=True)
-class Schema(Generic[T]):
+class Schema[T]:
     key: str  # under which the document states its format
     record: type[T]
     # For each format that changed the document, the step that edits the one before into it.
@@ -89,7 +88,7 @@ def damage_reported(subject: str) -> Iterator[None]:
     """Whatever a parser makes of damaged bytes, the user gets one message, free of their values."""
     try:
         yield
-    except (InputError, MemoryError, PermissionError):
+    except InputError, MemoryError, PermissionError:
         raise
     except Exception as error:
         raise InputError(

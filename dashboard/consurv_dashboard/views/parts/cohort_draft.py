@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -14,8 +14,6 @@ from consurv.errors import InputError
 from consurv_dashboard.widgets import bound
 from consurv_dashboard.workspace import memory
 from consurv_dashboard.workspace.carrying import carried_over
-
-T = TypeVar("T")
 
 MOST_VALUES = 200
 _TIMING = ("time", "event_time", "start", "end", "event_date", "cutoff")
@@ -45,7 +43,7 @@ class Draft:
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     @staticmethod
-    def recall(prefix: str) -> "Draft | None":
+    def recall(prefix: str) -> Draft | None:
         return memory.recall(f"{prefix}.draft", per_study=False)
 
     def remember(self) -> None:
@@ -82,7 +80,7 @@ class Draft:
 
         return self.kept(f"values of {column}", self.choices.sheet, labels)
 
-    def kept(self, name: str, given: object, work: Callable[[], T]) -> T:
+    def kept[T](self, name: str, given: object, work: Callable[[], T]) -> T:
         """The result or refusal of `work`, which runs again only when `given` changes."""
         if name not in self._kept or self._kept[name][0] != given:
             try:
@@ -152,7 +150,7 @@ class Draft:
     def start_afresh(self) -> None:
         self.choices, self.said, self.inherited = Choices(sheet=self.choices.sheet), {}, False
 
-    def inherit(self, earlier: "Draft") -> None:
+    def inherit(self, earlier: Draft) -> None:
         """Take over what was said of an `earlier` file, if this is that file mended."""
         choices = carried_over(earlier.choices, earlier.table, self.table)
         if choices is not None:
