@@ -1,8 +1,9 @@
-"""The rivals' losses against pycox, torchsurv or a calculation by hand."""
+"""The rivals' losses against pycox, lifelines or a calculation by hand."""
 
 from math import exp, log
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -21,17 +22,19 @@ EVENT = torch.tensor(RANDOM.random(40) < 0.6).float()
 
 
 @pytest.mark.slow
-def test_cox_loss_agrees_with_torchsurv_under_ties():
-    from torchsurv.loss.cox import neg_partial_log_likelihood
+def test_cox_loss_agrees_with_lifelines_under_ties():
+    from lifelines import CoxPHFitter
 
     scores = torch.tensor(RANDOM.normal(size=(3, 40))).float()
     time = torch.tensor(RANDOM.integers(1, 8, size=(3, 40))).float()
-    expected = [
-        neg_partial_log_likelihood(s, EVENT.bool(), t, ties_method="efron", reduction="sum").item()
+    scores -= time / 2
+    fits = [
+        CoxPHFitter().fit(pd.DataFrame({"score": s, "time": t, "event": EVENT}), "time", "event")
         for s, t in zip(scores, time, strict=True)
     ]
-    loss = cox_loss(scores, risk_sets(time, EVENT.expand(3, -1)))
-    assert loss.tolist() == pytest.approx(expected, rel=1e-5)
+    slopes = torch.tensor([[float(fit.params_["score"])] for fit in fits])
+    loss = cox_loss(slopes * scores, risk_sets(time, EVENT.expand(3, -1)))
+    assert loss.tolist() == pytest.approx([-fit.log_likelihood_ for fit in fits], rel=1e-5)
 
 
 @pytest.mark.slow

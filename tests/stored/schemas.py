@@ -16,9 +16,9 @@ def stored_fields():
     records = {}
     for schema in ALL:
         whole = schema.adapter.json_schema()
-        for record in (whole, *whole.get("$defs", {}).values()):
-            records[record["title"]] = {
+        for title, record in ({whole["title"]: whole} | whole.get("$defs", {})).items():
+            records[title] = {
                 name: {key: value for key, value in field.items() if key != "title"}
-                for name, field in record["properties"].items()
+                for name, field in record.get("properties", {"alias": record}).items()
             }
     return records
