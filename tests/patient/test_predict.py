@@ -43,6 +43,11 @@ def new():
     return clinical_cohort(12, seed=1).drop(columns=["months", "death"])
 
 
+def test_many_times_give_no_warning(new):
+    risks = consurv.predict(clinical_study(), new, at=np.linspace(1, 60, 120).tolist())
+    assert len(risks.filter(like="risk_").columns) == 120
+
+
 def test_a_row_a_patient_in_order_with_times_as_typed(predict, new):
     risks = predict(new[new.columns[::-1]], "--at", "60", "--at", "12.50")
     assert list(risks) == ["id", "risk_60", "risk_12.50", "in_study", "flags"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,16 +71,15 @@ def predict_table(
     notes = tuple(filter(None, (time_caveat(source, time) for time in times.values())))
     flags = with_flag(with_flag(flags, np.where(known, IN_STUDY, "")), "; ".join(notes))
 
-    result = pd.DataFrame(
-        {"id": np.arange(1, len(frame) + 1) if patients.ids is None else patients.ids}
-    )
+    ids = np.arange(1, len(frame) + 1) if patients.ids is None else patients.ids
+    columns: dict[str, Any] = {"id": ids}
     incidence = model.incidence(frame, list(times.values()), fold).astype(float)
     for typed, risks in zip(times, incidence.T, strict=True):
-        result[f"risk_{typed}"] = risks[0]
+        columns[f"risk_{typed}"] = risks[0]
         if len(risks) > 1:
-            result[f"competing_risk_{typed}"] = risks[1:].sum(axis=0)
-    result["in_study"] = known.astype(int) if study else np.nan
-    result["flags"] = flags
+            columns[f"competing_risk_{typed}"] = risks[1:].sum(axis=0)
+    columns |= {"in_study": known.astype(int) if study else np.nan, "flags": flags}
+    result = pd.DataFrame(columns)
     if study and explained:
         why = explain(study, reference, frame, times[at[0]], fold, on_progress)
         result[f"risk_{at[0]}"], result["baseline"] = why.risk, why.baseline
