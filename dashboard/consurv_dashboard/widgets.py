@@ -1,5 +1,6 @@
 """Choices, uploads, downloads, figures, tables and errors as every page shows them."""
 
+import html
 import re
 import secrets
 from collections.abc import Callable, Container, Iterable
@@ -17,11 +18,13 @@ from consurv.failures import describe
 from consurv.notices import Notice
 from consurv.plots.theme import plot_config
 from consurv.present.escaping import markdown
+from consurv.present.scores import unbroken
 from consurv.present.spreadsheets import spreadsheet_bytes
 from consurv_dashboard.workspace import memory, session
 from consurv_dashboard.workspace.library import Entry
 
 ROWS_SHOWN = 5_000
+MOST_TEXT_CELLS = 3_000
 ROW_PIXELS = 35
 
 # A table's own download button writes formulas as they are, so `show_table` has another.
@@ -31,6 +34,12 @@ STYLE = """<style>
 @media (max-width: 68rem) {[data-testid="stMainBlockContainer"] {padding-inline: 1.5rem}}
 [data-testid="stCaptionContainer"] {opacity: 0.75}
 [data-testid="stMetricLabel"] * {white-space: normal !important}
+[data-testid="stHeaderActionElements"] a {display: none}
+.text-table {overflow: auto; border: 1px solid #d9e0e7; border-radius: 0.4rem; font-size: 0.875rem}
+.text-table table {width: 100%; border-collapse: collapse}
+.text-table :is(th, td) {padding: 0.37rem 0.55rem; text-align: left; vertical-align: top}
+.text-table td {border-top: 1px solid #e8edf2}
+.text-table th {position: sticky; top: 0; background: #f3f6f9; font-weight: 600}
 </style>"""
 # Streamlit checks a download by fetching it and never reads the body. Each large one then holds
 # one of the browser's six connections for good, so have it ask for the headers alone.
@@ -169,26 +178,37 @@ def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
 
 
 def show_table(
-    frame: pd.DataFrame,
-    name: str,
-    *,
-    download: pd.DataFrame | None = None,
-    rows: int = 10,
-    **options: Any,
-) -> Any:
+    frame: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, rows: int = 10
+) -> None:
     """Show `frame`, whose cells and headers need no escaping, with a button that saves `name`.csv.
 
     `download` is saved in its place if given, such as the same table unrounded. Past `rows` it
-    scrolls. `options` go to `st.dataframe`, whose result is returned.
+    scrolls.
     """
-    # Half a row shows that there are more.
-    height = "content" if len(frame) <= rows else int(ROW_PIXELS * (rows + 1.6))
-    options = {"hide_index": True, "placeholder": "–", "height": height, **options}
-    shown = st.dataframe(frame.head(ROWS_SHOWN), **options)
+    height = int(ROW_PIXELS * (rows + 1.6)) if len(frame) > rows else None  # half a row shows
+    if frame.size <= MOST_TEXT_CELLS and frame.select_dtypes("float").empty:
+        st.html(_text_table(frame, name, height))
+    else:  # a grid sorts numbers, and draws only the rows in view
+        shown = frame.head(ROWS_SHOWN)
+        st.dataframe(shown, hide_index=True, placeholder="–", height=height or "content")
     if len(frame) > ROWS_SHOWN:
         st.caption(f"The first {ROWS_SHOWN:,} of {len(frame):,} rows. The download has them all.")
     download_table(frame if download is None else download, name)
-    return shown
+
+
+def _text_table(frame: pd.DataFrame, name: str, height: int | None) -> str:
+    """Its cells wrap, where a grid would cut them off."""
+
+    def row(cells: Iterable[Any], tag: str) -> str:
+        texts = ("–" if pd.isna(cell) else html.escape(str(cell)) for cell in cells)
+        return "<tr>" + "".join(f"<{tag}>{unbroken(text)}</{tag}>" for text in texts) + "</tr>"
+
+    body = "".join(row(cells, "td") for cells in frame.itertuples(index=False))
+    limit = f'style="max-height: {height}px"' if height else ""
+    return (
+        f'<div class="text-table" role="region" aria-label="{html.escape(name)}" {limit}>'
+        f"<table><thead>{row(frame.columns, 'th')}</thead><tbody>{body}</tbody></table></div>"
+    )
 
 
 def download_table(

@@ -17,6 +17,11 @@ from consurv_dashboard.views.parts.cohort_questions import show_problem
 
 _FORMS = {False: "A duration", True: "Dates"}
 _CHOOSE = "Choose a column"
+# In a narrow window the fields move to a new line, and do not cut a column's name short.
+_WHOLE_NAMES = """<style>
+[class*="st-key-outcome-"] [data-testid="stColumn"] {min-width: min(12rem, 100%)}
+[class*="st-key-outcome-"] [data-testid="stColumn"]:not(:last-child) {min-width: min(17rem, 100%)}
+</style>"""
 # What a reply to a question may have set. Each can be taken back.
 _ANSWERS = {
     "paired": "This time and this status belong together",
@@ -34,7 +39,7 @@ def ask_outcome(draft: Draft) -> Choices | None:
     except InputError as error:
         problem = error
 
-    with st.container(border=True):
+    with st.container(border=True, key=f"outcome-{draft.prefix}"):
         _ask_columns(draft, shown)
         with st.container():  # keeps what follows in its place
             if problem:
@@ -65,6 +70,7 @@ def _ask_columns(draft: Draft, shown: Choices) -> None:
         horizontal=True,
         **draft.bound("form", draft.dated, draft.set_dated),
     )
+    st.html(_WHOLE_NAMES)
     if draft.dated:
         *cells, last = st.columns(4)
         for cell, name in zip(cells, ("start", "end", "event_date"), strict=True):
