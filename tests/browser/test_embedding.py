@@ -1,10 +1,12 @@
 """The Embedding page, with its numbers checked against the Python API."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter
+from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
@@ -59,6 +61,13 @@ def points_drawn(page):
     return page.locator(".js-plotly-plot:has(.nsewdrag)").first.evaluate(
         "plot => plot._fullData.flatMap(trace => trace.customdata ?? []).length"
     )
+
+
+def is_outlined(page, outline):
+    """Is the screen dark at the middle of each side?"""
+    middles = on_screen(page, *(np.array(outline) + np.roll(outline, 1, axis=0)) / 2)
+    screen = np.array(Image.open(io.BytesIO(page.screenshot())).convert("L"))
+    return all(screen[y - 1 : y + 2, x - 1 : x + 2].min() < 90 for x, y in np.int_(middles))
 
 
 def lasso_the_left(page, study):
@@ -127,9 +136,11 @@ def test_a_crowded_map_draws_a_sample_and_a_lasso_counts_everyone(
 
 def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
     regions = map_guide(study).regions
-    expect(page.locator(".heatmaplayer image")).to_be_visible()
+    ground = page.wait_for_selector(".heatmaplayer image")
     for nth in (5, 0):
         click_card(page, nth)
+        assert [is_outlined(page, regions[n].outline) for n in (5, 0)] == [nth == 5, nth == 0]
+        assert ground.evaluate("image => image.isConnected")  # the map was not drawn again
         assert f"{regions[nth].size} in the outlined region" in main_text(page)
         expect(page.get_by_role("heading", name=regions[nth].name)).to_be_visible()
     page.get_by_role("combobox", name="Open a region").focus()
@@ -139,6 +150,7 @@ def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
     page.keyboard.press("Enter")
     expect(page.get_by_text(regions[2].detail)).to_be_visible()
     press(page, "Clear the region")
+    assert not is_outlined(page, regions[2].outline)
 
     whole = view_of(page)
     low, high = np.quantile(study.maps["ConSurv"].xy, [0.15, 0.85], axis=0)

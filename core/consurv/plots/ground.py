@@ -66,9 +66,7 @@ def add_ground(
         )
 
 
-def add_cards(
-    figure: go.Figure, regions: Sequence[NamedRegion], view: View, chosen: Outline | None
-) -> None:
+def add_cards(figure: go.Figure, regions: Sequence[NamedRegion], view: View) -> None:
     """Name the regions in a row above the map and a row below, each with a line to its place.
 
     A card is a one-tile treemap: its text shrinks to fit, and it takes a click under any tool.
@@ -85,9 +83,7 @@ def add_cards(
     pointers, cards = [], []
     for index, (region, (middle, top)) in enumerate(zip(regions, _slots(regions), strict=True)):
         domain = {"x": [middle - reach, middle + reach], "y": [1 - card, 1] if top else [0, card]}
-        cards.append(
-            _card(region, region.outline == chosen) | {"ids": [str(index)], "domain": domain}
-        )
+        cards.append(_card(region) | {"ids": [str(index)], "domain": domain})
         if view.holds(np.array(region.centre)):
             start = view.left + middle * (view.right - view.left), edges[top]
             pointers.append((start, region.centre))
@@ -102,7 +98,7 @@ def add_cards(
     figure.add_traces(
         [
             outline_trace(borders, {"color": "#aab4bf", "width": 1, "dash": "dot"}),
-            _lines(pointers, line) | {"mode": "lines+markers", "marker": rings},
+            _lines(pointers, line) | {"mode": "lines+markers", "marker": rings} | theme.UNDIMMED,
             *cards,
         ]
     )
@@ -133,10 +129,10 @@ def _slots(regions: Sequence[NamedRegion]) -> list[tuple[float, int]]:
     return [slots[index] for index in best]
 
 
-def _card(region: NamedRegion, chosen: bool) -> dict[str, Any]:
+def _card(region: NamedRegion) -> dict[str, Any]:
     fill, edge = _TINTS[region.side]
     lines = [f"<b>{plot_label(region.risk)}</b> · {region.size}", *map(plot_label, region.lines)]
-    border = {"color": theme.INK, "width": 2} if chosen else {"color": edge, "width": 1}
+    border = {"color": edge, "width": 1}
     return {
         "type": "treemap",
         "labels": [plot_label(region.name)],

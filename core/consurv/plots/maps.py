@@ -176,10 +176,8 @@ def _shuffled(size: int) -> np.ndarray:
 
 def _scatter(xy: np.ndarray, marker: dict[str, Any], **options: Any) -> dict[str, Any]:
     x, y = xy.astype(float).round(3).T
-    still = {"unselected": {"marker": {"opacity": 1}}}
-    return (
-        {"type": "scatter", "x": x, "y": y, "mode": "markers", "marker": marker} | still | options
-    )
+    points = {"type": "scatter", "x": x, "y": y, "mode": "markers", "marker": marker}
+    return points | theme.UNDIMMED | options
 
 
 def _hover(

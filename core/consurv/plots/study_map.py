@@ -69,7 +69,7 @@ def guided_map(
     if halves:
         figure.layout.coloraxis.colorbar.update(len=0.48, y=1, yanchor="top")
     add_ground(figure, {"": guide.shading}, guide.when, bar, 1 if colouring.quiet else 0.45)
-    add_cards(figure, guide.regions, view, outline)
+    add_cards(figure, guide.regions, view)
     if outline:
         figure.add_trace(outline_trace([outline], {"color": theme.INK, "width": 2}))
     if guide.risk_rises:

@@ -18,6 +18,7 @@ PALETTE = (
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
 SEQUENTIAL = "Viridis"
+UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}  # by a lasso around other points
 
 _AXIS = {
     "gridcolor": GRID,

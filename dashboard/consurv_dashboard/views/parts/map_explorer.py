@@ -24,6 +24,7 @@ from consurv.study.records import Study
 from consurv.words import counted
 from consurv_dashboard.views.parts import chosen_patient, map_region
 from consurv_dashboard.views.parts.map_drawing import drawn_once
+from consurv_dashboard.views.parts.map_outline import add_sheet, show_outline
 from consurv_dashboard.views.parts.map_region import OpenRegion
 from consurv_dashboard.views.parts.subgroup_view import show_finding
 from consurv_dashboard.widgets import kept, show_figure
@@ -45,6 +46,7 @@ _HOW_TO_READ = {
 }
 
 
+@st.fragment
 def show_explorer(study: Study) -> None:
     if (clicked := st.session_state.pop(_CLICKED, None)) is not None:
         _open(clicked)
@@ -70,9 +72,10 @@ def show_explorer(study: Study) -> None:
         st.warning(words.concordance_finding(drawn)[0], icon=":material/warning:")
     _show_state(study, tool, view, marked)
 
-    figure = _figure(
-        session.study_key(), study, label, tool, marked, view, region.outline if region else None
-    )
+    outline = region.outline if region else None
+    # A saved selection is part of the figure, and so of its picture.
+    in_figure = outline if region and region.saved else None
+    figure = _figure(session.study_key(), study, label, tool, marked, view, in_figure)
     key = f"map-{map_region.turn()}"
     show_figure(
         figure,
@@ -83,6 +86,7 @@ def show_explorer(study: Study) -> None:
         config={"doubleClick": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]},
         alt=f"Map of {counted(len(drawn.rows), 'patient')}, coloured by {label}",
     )
+    show_outline(key, figure, outline, guide.regions)
     notes = words.how_to_read(study, guide), words.who_is_drawn(study, view, MOST_POINTS)
     st.caption(markdown(" ".join([*notes, _HOW_TO_READ.get(label, "")])))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -151,9 +155,9 @@ def _on_select(study: Study, figure: go.Figure, key: str, tool: str) -> None:
         region = OpenRegion(named.outline, named.name)
     elif picked["points"] and tool == CLICK:
         point = picked["points"][0]
-        if (points := figure.data[point["curve_number"]].customdata) is not None:
+        if points := figure.to_dict()["data"][point["curve_number"]].get("customdata"):
             st.session_state[_CLICKED] = int(study.maps[MAIN].rows[points[point["point_index"]]])
-    map_region.choose(region)
+    map_region.choose(region, redraw=region == map_region.current())
 
 
 def _zoom(view: View) -> None:
@@ -197,4 +201,5 @@ def _figure(
     # As Streamlit would set it, which would cost a second drawing.
     figure.layout.clickmode = "event+select" if tool == CLICK else "event"
     figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
+    add_sheet(figure)
     return drawn_once(figure)

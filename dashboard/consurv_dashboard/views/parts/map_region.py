@@ -45,9 +45,9 @@ def current() -> OpenRegion | None:
     return memory.recall(_REGION)
 
 
-def choose(region: OpenRegion | None) -> None:
+def choose(region: OpenRegion | None, *, redraw: bool = True) -> None:
     memory.remember(_REGION, region)
-    st.session_state[_TURN] = turn() + 1
+    st.session_state[_TURN] = turn() + redraw
 
 
 def turn() -> int:
@@ -168,5 +168,8 @@ def _delete(study: Study, selection: Selection) -> None:
 def _account(
     study_key: str, _study: Study, name: str, outline: Outline
 ) -> tuple[RegionAccount, go.Figure] | None:
-    account = words.region_account(_study, outline, name)
-    return (account, drawn_once(subgroup_figure(account.groups))) if account else None
+    if not (account := words.region_account(_study, outline, name)):
+        return None
+    figure = subgroup_figure(account.groups)
+    figure.layout.yaxis.automargin = False  # it fits, and widening it would cost a second drawing
+    return account, drawn_once(figure)
