@@ -9,7 +9,7 @@ PER_YEAR = {"days": 365.25, "weeks": 52.0, "months": 12.0, "years": 1.0}
 def listed(items: Iterable[str], last: str = "and", most: int = 12) -> str:
     """Join as "a, b and c", cutting a long list short."""
     words = list(items)
-    if len(words) > most:
+    if len(words) > most + 1:  # "1 more" is no shorter than the item itself
         words[most:] = [f"{len(words) - most:,} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -1,5 +1,7 @@
 """The `consurv` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -65,6 +67,7 @@ def main(ctx: click.Context, **options: Any) -> None:
     # By default torch's threads spin while they wait, which makes training several times slower
     # whenever a browser or a page wants a core. The training process inherits this.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    atexit.register(gc.freeze)  # or Python spends half a second freeing torch's objects one by one
     if ctx.invoked_subcommand is None:
         from consurv_dashboard.server.launch import serve
 

@@ -9,6 +9,7 @@ from pytest import approx
 
 import consurv
 from consurv.evaluation.comparison import compare
+from consurv.inference import added_value
 from consurv.inference.added_value import WITH, chosen_columns
 from consurv.inference.added_value_store import load_added_values, remove_added_value
 from consurv.present.added_value import added_value_table, answer_text
@@ -26,10 +27,16 @@ def test_the_command_answers_and_the_study_keeps_it(trained_study_folder, traine
     assert found["cox"]["c_index"]["low"] > 0
     c_index = found["c_index"]
     assert c_index["value"] == approx(c_index["with"]["value"] - c_index["without"]["value"])
-    assert found["sentence"] == (
+    assert found["sentence"].startswith(
         'With ConSurv, adding "age", "stage" and "treated" to "marker" improves the ranking of '
-        "patients and the accuracy of their risks. CoxPH agrees."
+        "patients and the accuracy of the risks. The differences are: C-index +0."
     )
+    assert found["sentence"].endswith("). CoxPH agrees.")
+    treated = [
+        (trained_study.held_out_risk() > t).sum()
+        for t in found["decision_curves"]["with"]["thresholds"]
+    ]
+    assert not {*-np.diff(treated), treated[-1]} & {1, 2, 3, 4}
 
     (kept,), problems = load_added_values(folder, trained_study.id)
     assert answer_text(kept) == found["sentence"] and not problems
@@ -52,6 +59,15 @@ def test_the_reference_may_be_a_points_score_that_is_no_predictor(trained_study)
         side.c_index.value > 0.6 for gain in result.gains for side in gain.comparison.methods
     )
     assert "40 of 400 patients have no value for the reference" in result.notices[0].text
+
+
+def test_a_helper_process_gives_the_same_answer(trained_study, monkeypatch):
+    def answer():
+        return consurv.added_value(trained_study, "age", "marker", keep=False, progress=False).gains
+
+    alone = answer()
+    monkeypatch.setattr(added_value, "FEWEST_FOR_HELPER", 0)
+    assert answer() == alone
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,18 @@ def test_defaults_do_not_depend_on_who_had_the_event():
     assert first.notices[0].topic == "default predictors"
 
 
+def test_the_default_model_passes_over_a_predictor_that_repeats_the_others():
+    frame = clinical_cohort(400)
+    jitter = np.random.default_rng(0).normal(size=400)
+    copies = {
+        "band": frame["stage"].eq("I").map({True: "a", False: "b"}),
+        "near": frame["age"] + jitter,
+    }
+    found = hazard_ratios(as_cohort(frame.assign(**copies)))
+    assert {one.predictor for one in found.adjusted} == {"age", "stage", "treated", "marker"}
+    assert '"band" and "near"' in found.notices[0].text
+
+
 def test_an_effect_that_fades_is_named():
     random = np.random.default_rng(2)
     early = random.random(600) < 0.5
@@ -122,6 +134,14 @@ def test_an_effect_that_fades_is_named():
     frame = pd.DataFrame({"months": np.where(soon < 3, soon, later), "death": 1, "early": early})
     frame.loc[::5, "death"] = 0
     assert 'that of "early" fades' in proportional_text(hazard_ratios(as_cohort(frame)))
+
+
+def test_an_effect_that_reverses_is_given_its_direction():
+    random = np.random.default_rng(2)
+    crossing = random.random(600) < 0.5
+    months = np.where(crossing, 11 * random.weibull(3, 600), 10 * random.weibull(1, 600))
+    frame = pd.DataFrame({"months": months, "death": np.arange(600) % 5 > 0, "arm": crossing})
+    assert "moves to a higher ratio" in proportional_text(hazard_ratios(as_cohort(frame)))
 
 
 def test_the_frame_names_what_is_wrong_with_a_choice(gbsg):

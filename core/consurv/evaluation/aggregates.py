@@ -150,12 +150,12 @@ def without_extremes(scores: HorizonScores) -> HorizonScores:
         if len(grid) > 1:
             calibration = CalibrationCurve(tuple(grid.round(9).tolist()), *map(_rounded, lines))
     if benefit := scores.decision:
-        decision = _coarse_decisions(benefit, counts, edges)
+        decision = coarse_decisions(benefit, counts, edges)
     shown = tuple(np.where(counts >= SMALLEST_CELL, counts, 0).tolist())
     return replace(scores, calibration=calibration, decision=decision, risk_counts=shown)
 
 
-def _coarse_decisions(curve: DecisionCurve, counts: np.ndarray, edges: np.ndarray) -> DecisionCurve:
+def coarse_decisions(curve: DecisionCurve, counts: np.ndarray, edges: np.ndarray) -> DecisionCurve:
     """Only thresholds with none or enough patients between them, and enough above the last."""
     position = {round(threshold, 6): index for index, threshold in enumerate(curve.thresholds)}
     kept, passed = [], 0

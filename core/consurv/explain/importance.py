@@ -81,7 +81,9 @@ def held_out_importance(study: Study, reference: Reference) -> list[Importance]:
     return sorted(results, key=lambda result: -(result.fall.value or 0))
 
 
-def effect_curve(study: Study, reference: Reference, name: str) -> EffectCurve:
+def effect_curve(
+    study: Study, reference: Reference, name: str, patients: int = CURVE_PATIENTS
+) -> EffectCurve:
     """Numbers run from the 2nd to the 98th percentile; a category shows its commonest levels."""
     coding = Coding.of(reference.frame)
     column = coding.names.get_loc(name)
@@ -93,7 +95,7 @@ def effect_curve(study: Study, reference: Reference, name: str) -> EffectCurve:
         shares = np.linspace(0.02, 0.98, CURVE_POINTS)
         grid = np.unique(np.quantile(known, shares, method="inverted_cdf"))
 
-    size = min(CURVE_PATIENTS, len(reference.rows), max(coding.rows_a_call // CURVE_POINTS, 30))
+    size = min(patients, len(reference.rows), max(coding.rows_a_call // CURVE_POINTS, 30))
     middles = ((np.arange(size) + 0.5) * len(reference.rows) / size).astype(int)
     chosen = np.argsort(reference.risk, kind="stable")[middles]
     table = np.tile(reference.values[chosen], (len(grid), 1))

@@ -1,16 +1,19 @@
 """Does it add anything? One method, on the same folds, with and without some columns."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 
+import numpy as np
 import pandas as pd
 
 from consurv.cohort.columns import column_names
 from consurv.cohort.records import Cohort
 from consurv.errors import InputError
+from consurv.evaluation.aggregates import coarse_decisions
 from consurv.evaluation.comparison import Comparison, compare
 from consurv.evaluation.measures import MEASURES
 from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
@@ -19,12 +22,14 @@ from consurv.methods import MAIN
 from consurv.notices import Notice, Summarised
 from consurv.study.progress import OnProgress, Progress
 from consurv.study.records import Study
+from consurv.study.spare_cores import in_background
 from consurv.words import listed, quoted
 
 METHODS = (MAIN, "CoxPH")
 WITHOUT, WITH = "Without", "With"
 NAMED = 6  # columns of one side in a sentence
-_TOPICS = {"c_index": "the ranking of patients", "ibs": "the accuracy of their risks"}
+FEWEST_FOR_HELPER = 5000
+_TOPICS = {"c_index": "the ranking of patients", "ibs": "the accuracy of the risks"}
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,11 @@ def chosen_columns(
     return tuple(n for n in known if n in reference), tuple(n for n in known if n in added)
 
 
+def takes_a_helper(patients: int, add: Sequence[str]) -> bool:
+    """Only where ConSurv is trained twice, and for longer than another process takes to start."""
+    return bool(add) and patients >= FEWEST_FOR_HELPER
+
+
 def with_and_without(
     study: Study,
     over: Sequence[str],
@@ -122,14 +132,20 @@ def with_and_without(
     on_progress: OnProgress = lambda progress: None,
 ) -> AddedValue:
     over, added = chosen_columns(study.cohort, over, add)
-    gains = []
-    for index, method in enumerate(METHODS):
-        held_out = {}
-        for step, (side, columns) in enumerate({WITHOUT: over, WITH: over + added}.items()):
+    sides = {WITHOUT: over, WITH: over + added}
+    runs = {(m, side): _run(study, m, columns) for m in METHODS for side, columns in sides.items()}
+    aside = [(MAIN, WITHOUT)] * takes_a_helper(len(study.cohort), add)
+    held_out = {}
+    with in_background([runs.pop(key) for key in aside]) as finish:
+        for step, ((method, side), run) in enumerate(runs.items()):
             message = f"Training {method} {side.lower()} the added columns"
-            on_progress(Progress((2 * index + step) / (2 * len(METHODS)), message))
-            held_out[side] = _held_out(study, method, columns)
-        gains.append(gain_of(method, held_out, study.horizon, study.settings.seed))
+            on_progress(Progress(step / len(runs), message))
+            held_out[method, side] = run()
+        held_out |= zip(aside, finish(), strict=True)
+    gains = [
+        gain_of(m, {side: held_out[m, side] for side in sides}, study.horizon, study.settings.seed)
+        for m in METHODS
+    ]
     created = datetime.now(UTC).isoformat(timespec="seconds")
     notices = (*study.notices, *_blank_notices(study.cohort, over, added))
     return AddedValue(over, added, created, tuple(gains), notices)
@@ -137,23 +153,27 @@ def with_and_without(
 
 def gain_of(method: str, held_out: dict[str, Predictions], horizon: float, seed: int = 0) -> Gain:
     comparison = compare(held_out, horizon, seed, WITH, [WITHOUT], nested=True)
-    decision = {
-        side: decision_curve(own.outcome, own.risk(horizon), horizon)
-        for side, own in held_out.items()
-    }
-    return Gain(method, comparison, decision)
+    return Gain(method, comparison, {n: _decisions(own, horizon) for n, own in held_out.items()})
 
 
-def _held_out(study: Study, method: str, columns: Sequence[str]) -> Predictions:
+def _decisions(held_out: Predictions, horizon: float) -> DecisionCurve:
+    """The report prints it, so no step of it may show what became of one patient."""
+    risk = held_out.risk(horizon)
+    curve = decision_curve(held_out.outcome, risk, horizon)
+    return coarse_decisions(curve, *np.histogram(risk, 100, (0, 1)))
+
+
+def _run(study: Study, method: str, columns: Sequence[str]) -> Callable[[], Predictions]:
+    """The work that gives held-out predictions from these columns, fit to send to a helper."""
     from consurv.study.cross_validation import folds_of  # imports torch
 
     cohort = study.cohort
     # A format-1 study's own curves come from the method as it was then.
     reusable = method in study.methods and study.trained_in_format > 1
     if reusable and set(columns) == set(cohort.predictors.columns):
-        return study.held_out(method)
+        return partial(study.held_out, method)
     folds = replace(folds_of(study), cohort=replace(cohort, predictors=_frame(cohort, columns)))
-    return folds.held_out(folds.run(method))
+    return lambda: folds.held_out(folds.run(method))
 
 
 def _frame(cohort: Cohort, columns: Sequence[str]) -> pd.DataFrame:

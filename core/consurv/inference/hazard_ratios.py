@@ -24,7 +24,7 @@ from consurv.notices import Notice
 from consurv.words import counted, listed, quoted
 
 # lifelines walks the patients in Python. Past this many in all, its start stands as the answer.
-MOST_WALKED = 60_000
+MOST_WALKED = 8_000
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ def _notices(cohort: Cohort, adjustment: Adjustment, adjusted: list[HazardRatio]
         text = (
             f"The adjusted model leaves out {listed(map(quoted, rest), most=6)}. It takes the "
             "predictors with the fewest blanks first, and otherwise in the file's order, while "
-            f"{EVENTS_A_TERM} events a term and half of the patients remain. Choose those that "
-            "your question calls for."
+            f"{EVENTS_A_TERM} events a term and half of the patients remain, and passes over any "
+            "that nearly repeats the others. Choose those that your question calls for."
         )
         found.append(Notice("default predictors", text, serious=False))
     if events < EVENTS_A_TERM / 2 * len(adjusted):

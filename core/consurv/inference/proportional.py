@@ -19,6 +19,7 @@ class Drift:
     chi_squared: float
     degrees: int
     p: float
+    rises: bool | None  # its ratio does, as time goes on; None without one ratio
     fades: bool | None  # its ratio moves towards 1; None without one ratio that is clear of 1
 
 
@@ -42,9 +43,10 @@ def drifts(regression: Regression, names: list[str]) -> list[Drift]:
     def test(name: str | None) -> Drift:
         own = np.flatnonzero(owners == name) if name else np.arange(len(kept))
         statistic = float(score[own] @ np.linalg.pinv(variance[np.ix_(own, own)]) @ score[own])
+        rises = bool(score[own[0]] > 0) if len(own) == 1 else None
         fades = (
-            bool(score[own] @ coefficients[own] < 0) if len(own) == 1 and clear[own[0]] else None
+            rises != (coefficients[own[0]] > 0).item() if len(own) == 1 and clear[own[0]] else None
         )
-        return Drift(name, statistic, len(own), float(chdtrc(len(own), statistic)), fades)
+        return Drift(name, statistic, len(own), float(chdtrc(len(own), statistic)), rises, fades)
 
     return [*map(test, dict.fromkeys(owners.tolist())), test(None)]

@@ -20,6 +20,8 @@ EVENTS_A_TERM = 10
 MOST_PREDICTORS = 60
 MOST_TERMS = 100
 MOST_LEVELS = 20  # the rarer ones are taken together
+MOST_EXPLAINED = 0.9  # of a term, by the others: a variance inflation factor of 10
+MOST_COMPARED = 5000  # patients, in judging that
 DOUBLING = "doubling"
 OTHER_LEVELS = "(other levels)"
 
@@ -78,16 +80,30 @@ def best_filled(cohort: Cohort) -> list[str]:
 
 
 def affordable(cohort: Cohort, candidates: list[Terms]) -> list[str]:
-    """As many, in order, as leave ten events a term and half of the patients without a blank."""
-    chosen: list[str] = []
+    """As many, in order, as leave ten events a term and half of the patients without a blank.
+
+    One that repeats those before it is passed over, since it would make their ratios meaningless.
+    """
+    chosen: list[Terms] = []
     complete, count = np.ones(len(cohort), bool), 0
     for terms in candidates:
         left, needed = complete & terms.known, count + terms.x.shape[1]
         events = np.count_nonzero(cohort.outcome.event & left)
         room = needed <= min(events / EVENTS_A_TERM, MOST_TERMS) and left.mean() >= 0.5
-        if room or not chosen:
-            chosen, complete, count = [*chosen, terms.name], left, needed
-    return chosen
+        if not chosen or (room and not _repeats(terms, chosen, left)):
+            chosen, complete, count = [*chosen, terms], left, needed
+    return [terms.name for terms in chosen]
+
+
+def _repeats(terms: Terms, earlier: list[Terms], complete: np.ndarray) -> bool:
+    """Whether the earlier predictors all but determine one of its terms."""
+    rows = np.flatnonzero(complete)
+    rows = rows[:: -(-len(rows) // MOST_COMPARED)]
+    known, own = np.hstack([one.x[rows] for one in earlier]), terms.x[rows]
+    known, own = known - known.mean(axis=0), own - own.mean(axis=0)
+    rest = own - known @ np.linalg.lstsq(known.T @ known, known.T @ own)[0]
+    repeated = (rest**2).sum(axis=0) < (1 - MOST_EXPLAINED) * (own**2).sum(axis=0)
+    return bool((repeated & (np.ptp(own, axis=0) > 0)).any())
 
 
 def terms_of(cohort: Cohort, name: str, adjustment: Adjustment) -> Terms:

@@ -7,14 +7,28 @@ import pandas as pd
 
 from consurv.evaluation.measures import MEASURES
 from consurv.inference.added_value import NAMED, WITH, WITHOUT, AddedValue, Gain, effect
-from consurv.words import listed
+from consurv.methods import MAIN
+from consurv.study.records import Study
+from consurv.words import duration, listed
 
-HOW_IT_IS_DONE = (
-    "Each method is trained twice on the study's own five folds, without and with the added "
-    "columns, and judged on the patients held out. The reference is fitted to this cohort too, "
-    "so it need not be a probability. Brackets hold 95% intervals. A gain shows as a higher "
-    "C-index or a lower IBS, and is clear when the difference's interval leaves out 0."
-)
+_SHORT = {"c_index": "C-index", "ibs": "IBS"}
+
+
+def how_it_is_done(study: Study) -> str:
+    when = duration(study.horizon, study.cohort.reading.endpoint.unit)
+    text = (
+        "Each method is trained twice on the study's own five folds, without and with the added "
+        "columns, and judged on the patients held out. The reference is fitted to this cohort too, "
+        "so it need not be a probability. Brackets hold 95% intervals. A gain shows as a higher "
+        f"C-index or a lower IBS (up to {when}), and is clear when the difference's interval "
+        "leaves out 0."
+    )
+    if (repeats := study.comparison.method(MAIN).repeats) > 1:
+        text += (
+            f" These figures are from the first of the study's {repeats} cross-validations, so "
+            "they differ a little from the means under Performance."
+        )
+    return text
 
 
 def answer_text(result: AddedValue) -> str:
@@ -23,17 +37,30 @@ def answer_text(result: AddedValue) -> str:
     beside = (
         f"{gain.method} agrees."
         if effect(gain) == effect(main)
-        else f"With {gain.method}, it {effect(gain)}."
+        else f"With {gain.method}, the addition {effect(gain)}."
         for gain in others
     )
-    return " ".join([result.sentence, *beside])
+    sizes = "; ".join(
+        f"{_SHORT[one.measure]} {one.difference.text(_digits(result, one.measure), signed=True)}"
+        for one in main.comparison.verdicts
+        if one.difference.value is not None
+    )
+    return " ".join([result.sentence, *[f"The differences are: {sizes}."] * bool(sizes), *beside])
+
+
+def _digits(result: AddedValue, measure: str) -> int:
+    """The same for both methods, so that their rows can be compared."""
+    verdicts = (one for gain in result.gains for one in gain.comparison.verdicts)
+    return min(max(one.digits for one in verdicts if one.measure == measure), 4)
 
 
 def columns_text(result: AddedValue) -> str:
     """Both sets by name, where the sentence had to cut them short; otherwise empty."""
     sides = {"The reference": result.over, "Added": result.added}
     return " ".join(
-        f"{side}: {listed(names, most=100)}." for side, names in sides.items() if len(names) > NAMED
+        f"{side}: {listed(names, most=100)}."
+        for side, names in sides.items()
+        if len(names) > NAMED + 1
     )
 
 
@@ -51,7 +78,7 @@ def added_value_table(result: AddedValue) -> pd.DataFrame:
         }
         for gain in result.gains
         for verdict in gain.comparison.verdicts
-        for digits in [min(verdict.digits, 4)]
+        for digits in [_digits(result, verdict.measure)]
     )
 
 

@@ -148,6 +148,8 @@ def _level_counts(
 
 
 def _quartiles(column: Distribution, private: bool) -> str:
+    if not column.known:
+        return "no values"
     if not column.quartiles or (private and column.known < FEWEST_FOR_QUARTILES):
         return "too few values"
     # A quartile is one patient's value, so it must not keep the digits that make it theirs.

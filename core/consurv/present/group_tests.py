@@ -58,7 +58,7 @@ class GroupAccount(Summarised):
         """What the columns of `table_in_words` mean."""
         event, reference = self.endpoint.event_name, self.comparison.reference
         name, side = (
-            ("Time lost", "after")
+            ("Time lost, a restricted mean,", "after")
             if self.comparison.competing
             else ("The restricted mean", "before")
         )

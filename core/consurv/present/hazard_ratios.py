@@ -69,11 +69,15 @@ def ratio_numbers(ratios: HazardRatios) -> pd.DataFrame:
     """Unrounded, a row a ratio. Adjusted ones have the test of proportional hazards."""
     tests = {drift.predictor: drift.p for drift in ratios.drifts}
     return pd.DataFrame(
-        [{"model": "unadjusted", **asdict(one)} for one in ratios.unadjusted]
-        + [
-            {"model": "adjusted", **asdict(one), "proportional_p": tests.get(one.predictor)}
-            for one in ratios.adjusted
-        ]
+        {
+            "model": model,
+            **asdict(one),
+            "comparison": contrast(one),
+            "lost_to_blanks": ratios.patients - one.patients,
+            "proportional_p": tests.get(one.predictor) if model == "adjusted" else None,
+        }
+        for model, own in (("unadjusted", ratios.unadjusted), ("adjusted", ratios.adjusted))
+        for one in own
     )
 
 
@@ -93,6 +97,11 @@ def method_notes(cohort: Cohort, ratios: HazardRatios) -> list[str]:
             f"They are cause-specific: they concern the rate of {endpoint.event_name} among those "
             f"still event-free. ConSurv's curves concern its risk, which {endpoint.competing_name} "
             "lowers too, so the two can point in different directions."
+        )
+    if cohort.entry is not None:
+        notes.append(
+            "Time runs from each patient's entry, not from the origin, so only a model that "
+            "holds the entry time allows for it."
         )
     if cohort.group is not None:
         notes.append("Intervals and p-values are robust to patients being alike within a group.")
@@ -160,7 +169,11 @@ def ratios_json(ratios: HazardRatios) -> dict[str, object]:
 def _course(drift: Drift) -> str:
     if drift.p >= 0.05:
         return "shows no clear change"
-    return {True: "fades", False: "grows", None: "changes"}[drift.fades]
+    if drift.fades is not None:
+        return "fades" if drift.fades else "grows"
+    return {True: "moves to a higher ratio", False: "moves to a lower ratio", None: "changes"}[
+        drift.rises
+    ]
 
 
 def _p(drift: Drift) -> str:

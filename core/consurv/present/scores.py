@@ -13,6 +13,7 @@ from consurv.evaluation.scores import HorizonScores
 from consurv.methods import MAIN
 from consurv.words import counted, quoted
 
+SLOPE_LEEWAY = 0.15  # a slope further from 1 is worth saying, even if chance could explain it
 GROUP_MEASURES = {
     "harrell_c": "Harrell's C up to the horizon",
     "observed_expected": "O/E",
@@ -119,6 +120,27 @@ def on_average(scores: HorizonScores, when: str, event_name: str, model: str = M
     if ratio.low <= 1 <= ratio.high:
         return f"{words} That is within what chance allows."
     return f"{words} Its risks are too {'low' if ratio.low > 1 else 'high'} on average."
+
+
+def slope_concern(scores: HorizonScores) -> str | None:
+    """What a calibration slope that is off 1 means; None if there is nothing to say."""
+    slope = scores.slope
+    if slope.value is None or not (_excludes_one(slope) or abs(slope.value - 1) > SLOPE_LEEWAY):
+        return None
+    meaning = (
+        "too close together: high risks are too low, and low ones too high"
+        if slope.value > 1
+        else "too extreme: high risks are too high, and low ones too low"
+    )
+    verb = "are" if _excludes_one(slope) else "may be"
+    return (
+        f"The calibration slope is {slope.text(2)}, where 1 is ideal. The risks {verb} {meaning}."
+    )
+
+
+def _excludes_one(estimate: Estimate) -> bool:
+    low, high = estimate.low, estimate.high
+    return low is not None and high is not None and not low <= 1 <= high
 
 
 def competing_note(scores: HorizonScores, when: str) -> str:

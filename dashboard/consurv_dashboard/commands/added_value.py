@@ -10,7 +10,7 @@ from consurv_dashboard.commands.output import STUDY, json_option
 
 
 @click.command("added-value")
-@click.argument("study", type=STUDY)
+@click.argument("folder", metavar="STUDY", type=STUDY)
 @click.option(
     "--over",
     required=True,
@@ -25,15 +25,20 @@ from consurv_dashboard.commands.output import STUDY, json_option
     help="What is added to it. Repeatable. By default, every other predictor.",
 )
 @json_option
-def command(study: Path, over: tuple[str, ...], add: tuple[str, ...], as_json: bool) -> None:
+def command(folder: Path, over: tuple[str, ...], add: tuple[str, ...], as_json: bool) -> None:
     """Say whether some columns of STUDY predict better than a reference does alone."""
+    from consurv.inference.added_value import takes_a_helper
     from consurv.present import added_value as present
-    from consurv.study.store import load_study
+    from consurv.study.spare_cores import start_helpers
+    from consurv.study.store import load_study, read_summary
 
-    result = consurv.added_value(load_study(study), over, add)
+    if takes_a_helper(read_summary(folder).patients, add):
+        start_helpers()
+    study = load_study(folder)
+    result = consurv.added_value(study, over, add)
     if as_json:
         click.echo(json.dumps(present.added_value_json(result), indent=2))
         return
     table = present.added_value_table(result).to_string(index=False)
-    how = f"{present.HOW_IT_IS_DONE} {present.columns_text(result)}".strip()
+    how = f"{present.how_it_is_done(study)} {present.columns_text(result)}".strip()
     click.echo("\n\n".join([*map(str, result.notices), present.answer_text(result), table, how]))

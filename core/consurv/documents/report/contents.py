@@ -15,6 +15,7 @@ from consurv.explain.importance import Importance, held_out_importance
 from consurv.explain.reference import Reference, reference_of
 from consurv.inference.added_value import AddedValue
 from consurv.inference.added_value_store import load_added_values
+from consurv.inference.hazard_ratios import HazardRatios, hazard_ratios
 from consurv.inference.sample_size import SampleSize, sample_size
 from consurv.inference.terms import Adjustment
 from consurv.methods import COX_MODELS
@@ -72,6 +73,10 @@ class Contents:
     @cached_property
     def size(self) -> SampleSize:
         return sample_size(self.study.cohort, self.study.horizon, self.r_squared)
+
+    @cached_property
+    def ratios(self) -> HazardRatios:
+        return hazard_ratios(self.study.cohort, self.adjustment)
 
     @cached_property
     def reference(self) -> Reference:

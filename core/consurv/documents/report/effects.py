@@ -12,7 +12,8 @@ from consurv.documents.report.contents import Contents, title_of, why_no_equatio
 from consurv.evaluation.aggregates import SMALLEST_CELL
 from consurv.explain.importance import effect_curve
 from consurv.inference.added_value import AddedValue
-from consurv.inference.hazard_ratios import HazardRatio, HazardRatios, hazard_ratios
+from consurv.inference.hazard_ratios import HazardRatio, HazardRatios
+from consurv.notices import Notice
 from consurv.plots.added_value import added_value_figure
 from consurv.plots.forest import forest_figure
 from consurv.plots.importance import importance_figure
@@ -21,9 +22,10 @@ from consurv.present import hazard_ratios as present
 from consurv.present.cohort_tables import SMALL
 from consurv.present.equation import printed_equation
 from consurv.present.importance import importance_help
-from consurv.present.scores import DECISION_HELP
+from consurv.present.scores import DECISION_HELP, slope_concern
 from consurv.words import listed
 
+SKETCHED = 100  # patients behind each small curve of the forest plot
 MOST_DRAWN = 22  # rows of a figure that fits a printed page
 
 
@@ -35,11 +37,13 @@ def what_matters(contents: Contents) -> str:
 
 def ratios_and_importance(contents: Contents) -> Blocks:
     study, cohort = contents.study, contents.study.cohort
-    ratios = hazard_ratios(cohort, contents.adjustment)
+    ratios = contents.ratios
     drawn = contents.importance[:MOST_DRAWN]
     yield what_matters(contents)
     caption = sentences(
         importance_help(contents.importance, len(contents.reference.rows), cohort.predictors),
+        f"The first {MOST_DRAWN} of {len(contents.importance)} are drawn."
+        * (len(contents.importance) > MOST_DRAWN),
         "A blank counts as a value, so a predictor can matter by who lacks it."
         * bool(cohort.predictors[[one.name for one in drawn]].isna().any(axis=None)),
     )
@@ -76,13 +80,13 @@ def _forest(contents: Contents, ratios: HazardRatios) -> Figure:
     if is_cut := len(rows) > MOST_DRAWN:
         rows = sorted(rows, key=lambda one: place.get(one.predictor, len(place)))[:MOST_DRAWN]
     names = {one.predictor for one in rows} & set(study.cohort.predictors)
-    effects = {name: effect_curve(study, contents.reference, name) for name in names}
+    effects = {name: effect_curve(study, contents.reference, name, SKETCHED) for name in names}
     forest = forest_figure(replace(ratios, unadjusted=tuple(rows)), contents.importance, effects)
     # The small curves' hover text would quote patients' own values.
     forest.update_traces(selector={"xaxis": "x2"}, text=None, hoverinfo="skip")
     labels = [label.replace("</b>  ", "</b><br>") for label in forest.layout.yaxis.ticktext]
     forest.update_layout(yaxis={"ticktext": labels, "tickfont": {"size": 10}}, margin_r=35)
-    forest.update_layout(xaxis2_title_font_size=9, xaxis3_title_font_size=9)
+    forest.update_layout(xaxis2_title_font_size=9, xaxis3_title_font_size=9, xaxis3_tickfont_size=9)
     caption = (
         f"The adjusted model's hazard ratios.{some * is_cut} {present.HOW_TO_READ} Beside each is "
         "ConSurv's own view: a curve that bends is an effect that one ratio hides."
@@ -114,6 +118,8 @@ def cox_equation(contents: Contents) -> Blocks:
         "Unlike the model behind the hazard ratios, it is penalised, uses every predictor and "
         f"keeps patients with blanks. {printed.how}"
     )
+    if slope := slope_concern(study.scores[method]):
+        yield Notice("concern", f"This concerns {method}, held out. {slope}")
     rare = (
         f"A level that fewer than {SMALLEST_CELL} patients have counts as any other level, as in "
         "the model file."
@@ -131,8 +137,11 @@ def added_values(contents: Contents) -> Blocks:
         yield from unless_said(answer.notices, contents.study.notices)
         table = added_value.added_value_table(answer)
         yield Table(
-            table, f"{title_of(answer)}, with 95% intervals.", (added_value.HOW_IT_IS_DONE,)
+            table,
+            f"{title_of(answer)}, with 95% intervals.",
+            (added_value.how_it_is_done(contents.study),),
         )
-        if (gain := answer.gains[0]).decision:
+        gain = answer.gains[0]
+        if all(len(curve.thresholds) > 1 for curve in gain.decision.values()):
             caption = f"ConSurv's decision curves at {contents.when}. {DECISION_HELP}"
             yield Figure(added_value_figure(gain, contents.when), caption, 340)

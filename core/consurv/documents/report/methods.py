@@ -40,7 +40,8 @@ def patients(contents: Contents) -> Blocks:
     some = f" (the first {MOST_DESCRIBED} predictors)" * (len(reading.predictors) > MOST_DESCRIBED)
     by = f", by {contents.table_one_by}" if contents.table_one_by else ""
     notes = (
-        "Median follow-up is by reverse Kaplan-Meier.",
+        "Percentages are of all the patients in a column, those with a blank included. Median "
+        "follow-up is by reverse Kaplan-Meier.",
         GAP_HELP * (GAP in table),
         f"{ROUNDING_HELP} Medians are rounded, and rare levels are not named."
         * (not contents.exact),
@@ -102,8 +103,8 @@ def methods(contents: Contents) -> Blocks:
         if study.trained_in_format > 1
         else "The study was trained by an earlier version of ConSurv (Lee, Park and Lee, NeurIPS "
         "2024), a discrete-time hazard network with an outcome-weighted contrastive term.",
-        "No patient was left out for a missing predictor, and no class was resampled or "
-        "reweighted.",
+        "No patient was left out of the prediction models for a missing predictor, and no class "
+        "was resampled or reweighted.",
         f"The model gives each patient's cumulative incidence of {event} and of the competing "
         f"event; the risk by {when} is the first of these then."
         if competing
@@ -117,8 +118,8 @@ def methods(contents: Contents) -> Blocks:
     yield sentences(
         f"Internal validation was by {FOLDS}-fold cross-validation, stratified by event and time "
         f"(seed {study.settings.seed}).",
-        f"It was done {repeats} times with other folds. The C-index and IBS that compare methods "
-        "are means over these; all else comes from the first." * (repeats > 1),
+        f"It was done {repeats} times, each with other folds. The C-index and IBS that compare "
+        "methods are means over these; all else comes from the first." * (repeats > 1),
         None
         if cohort.group is None
         else f"The patients form {counted(len(np.unique(cohort.group)), 'group')} of related rows; "
@@ -148,10 +149,15 @@ def methods(contents: Contents) -> Blocks:
         "Fine and Gray's weights." * competing,
         "Concordance counts pairs within a fold, and the calibration slope is stratified by fold.",
     )
-    yield (
-        "Hazard ratios come from unpenalised Cox regression on the whole cohort, and proportional "
-        "hazards were checked by the score test of Grambsch and Therneau. Groups were compared by "
-        f"{'Gray’s' if competing else 'the log-rank'} test and by restricted means up to {when}."
+    yield sentences(
+        f"Hazard ratios come from unpenalised{', cause-specific' * competing} Cox regression on "
+        "the patients with no blank in its predictors, with Efron's rule for ties"
+        f"{' and errors that are robust within groups' * (cohort.group is not None)}. Proportional "
+        "hazards were checked by the score test of Grambsch and Therneau.",
+        "Added value is the paired difference in C-index and IBS between a method's fits with and "
+        "without the added columns, on the same folds." * bool(contents.of_kind(AddedValue)),
+        f"Groups were compared by {"Gray's" if competing else 'the log-rank'} test and by "
+        f"restricted means up to {when}." * any(groups.scores for groups in contents.groups),
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from consurv.documents.report.blocks import Blocks, Figure, Heading, Table, sentences
 from consurv.documents.report.contents import Contents, Groups
+from consurv.estimate import Estimate
 from consurv.evaluation import aggregates
 from consurv.evaluation.aggregates import SMALLEST_CELL, BinnedMap, GridCurve
 from consurv.evaluation.comparison import verdict_text
@@ -25,6 +26,7 @@ from consurv.present.cohort_tables import SMALL, about
 from consurv.present.group_tests import group_account
 from consurv.present.maps import concordance_finding, concordance_help
 from consurv.present.methods import method_table, table_note
+from consurv.words import capitalised
 
 
 def performance(contents: Contents) -> Blocks:
@@ -52,7 +54,10 @@ def performance(contents: Contents) -> Blocks:
 
 
 def _key(measures: Mapping[str, Measure], when: str) -> list[str]:
-    return [f"{one.name}: {one.how_to_read}" for one in (m.by(when) for m in measures.values())]
+    return [
+        f"{capitalised(one.name)}: {one.how_to_read}"
+        for one in (m.by(when) for m in measures.values())
+    ]
 
 
 def horizon_plots(
@@ -151,7 +156,11 @@ def _group_tables(contents: Contents, groups: Groups) -> Blocks:
     yield Table(_counted(happened, contents), caption, (account.legend(),))
     if groups.misjudged:
         yield Notice("misjudged group", score_tables.misjudged_text(groups.misjudged, MAIN))
-    scored = _counted(score_tables.group_table(groups.scores), contents)
+    # The table above has the observed risk's interval.
+    bare = {
+        n: replace(one, observed=Estimate(one.observed.value)) for n, one in groups.scores.items()
+    }
+    scored = _counted(score_tables.group_table(bare), contents)
     scored.columns = scored.columns.str.replace("the horizon", contents.when)
     yield Table(
         scored, f"ConSurv at {contents.when} by {groups.name}, held out, with 95% intervals."

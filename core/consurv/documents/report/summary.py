@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from consurv.documents.report.blocks import Blocks, Bullets, sentences
 from consurv.documents.report.contents import Contents
 from consurv.documents.report.effects import what_matters
-from consurv.estimate import Estimate
 from consurv.evaluation.comparison import verdict_text
 from consurv.evaluation.measures import MEASURES
-from consurv.evaluation.scores import HorizonScores
 from consurv.inference.added_value import AddedValue
 from consurv.methods import MAIN
 from consurv.notices import Notice
@@ -16,14 +14,12 @@ from consurv.present import sample_size
 from consurv.present.added_value import answer_text
 from consurv.present.centres import describe_centres
 from consurv.present.recalibration import describe_recalibration
-from consurv.present.scores import on_average
+from consurv.present.scores import on_average, slope_concern
 from consurv.present.validation import describe_validation
 from consurv.validation.centres import LeftOut
 from consurv.validation.external import Validation
 from consurv.validation.updating import Update
 from consurv.words import counted, listed, p_value, quoted
-
-SLOPE_LEEWAY = 0.15  # a slope further from 1 is worth saying, even if chance could explain it
 
 
 def summary(contents: Contents) -> Blocks:
@@ -46,7 +42,7 @@ def summary(contents: Contents) -> Blocks:
         yield sentences(
             f"It was validated on {validation.reading.file_name} ({account.size}).",
             account.finding,
-            _slope(validation.scores),
+            slope_concern(validation.scores),
             "Read the warnings under External validation."
             * any(notice.serious for notice in account.notices),
         )
@@ -78,35 +74,18 @@ def _concerns(contents: Contents) -> Iterator[str]:
         yield "The model does not rank patients clearly better than chance."
     elif (high := study.scores[MAIN].ipa.high) is not None and high < 0:
         yield "The model's risks are further from what happened than one risk for everyone is."
-    if slope := _slope(study.scores[MAIN]):
+    if slope := slope_concern(study.scores[MAIN]):
         yield slope
     if (p := leading["d_calibration_p"].value) is not None and p < 0.05:
         yield (
             "Over the whole follow-up the predicted curves do not fit what happened "
             f"(D-calibration, p {'' if p < 0.001 else '= '}{p_value(p)})."
         )
+    yield from (one.text for one in contents.ratios.notices if one.topic == "few events a term")
+    if any(one.predictor is None and one.p < 0.05 for one in contents.ratios.drifts):
+        yield "Some hazard ratios change over time, so they are averages: see What matters."
     if wrong := [quoted(one.name) for one in contents.groups if one.misjudged]:
         yield f"The risks are too high or too low in a group of {listed(wrong)}: see Subgroups."
-
-
-def _slope(scores: HorizonScores) -> str | None:
-    slope = scores.slope
-    if slope.value is None or not (_excludes_one(slope) or abs(slope.value - 1) > SLOPE_LEEWAY):
-        return None
-    meaning = (
-        "too close together: high risks are too low, and low ones too high"
-        if slope.value > 1
-        else "too extreme: high risks are too high, and low ones too low"
-    )
-    verb = "are" if _excludes_one(slope) else "may be"
-    return (
-        f"The calibration slope is {slope.text(2)}, where 1 is ideal. The risks {verb} {meaning}."
-    )
-
-
-def _excludes_one(estimate: Estimate) -> bool:
-    low, high = estimate.low, estimate.high
-    return low is not None and high is not None and not low <= 1 <= high
 
 
 def limits(contents: Contents) -> Blocks:

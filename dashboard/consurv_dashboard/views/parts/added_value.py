@@ -72,7 +72,7 @@ def _show_answer(study: Study, answer: AddedValue) -> None:
     st.markdown(markdown(present.answer_text(answer)))
     show_notices(notice for notice in answer.notices if notice not in study.notices)
     show_wrapped(present.added_value_table(answer), name)
-    st.caption(markdown(f"{present.HOW_IT_IS_DONE} {present.columns_text(answer)}"))
+    st.caption(markdown(f"{present.how_it_is_done(study)} {present.columns_text(answer)}"))
     when = duration(study.horizon, study.cohort.reading.endpoint.unit)
     for column, gain in zip(plot_columns(name), answer.gains, strict=True):
         with column:

@@ -55,10 +55,7 @@ def show_hazard_ratios(study: Study) -> None:
     if ratios is None:
         return
     show_notices(notice for notice in ratios.notices if notice not in study.notices)
-    named = dict.fromkeys(one.predictor for one in ratios.unadjusted)
-    own = [name for name in named if name in study.cohort.predictors][:MOST_CURVES]
-    effects = {name: effect(study.id, name, study) for name in own}
-    show_figure(forest_figure(ratios, importance(study.id, study), effects), "hazard ratios")
+    forest = st.container()  # filled last: ConSurv's curves take longer than all the rest
     st.caption(
         f"{present.HOW_TO_READ} Beside each are ConSurv's own risk, from a low value to a high "
         "one, and the predictor's importance. A curve that bends is an effect that one ratio hides."
@@ -71,6 +68,12 @@ def show_hazard_ratios(study: Study) -> None:
     if ratios.drifts:
         with st.expander("The test of proportional hazards, by predictor", **kept("drifts", False)):
             show_wrapped(present.proportional_table(ratios), "proportional hazards")
+    named = dict.fromkeys(one.predictor for one in ratios.unadjusted)
+    own = [name for name in named if name in study.cohort.predictors][:MOST_CURVES]
+    with forest:
+        falls = importance(study.id, study)
+        effects = {name: effect(study.id, name, study) for name in own}
+        show_figure(forest_figure(ratios, falls, effects), "hazard ratios")
 
 
 def _ask(study: Study, ratios: HazardRatios | None) -> None:
