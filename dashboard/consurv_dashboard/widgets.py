@@ -26,6 +26,8 @@ from consurv_dashboard.workspace.library import Entry
 ROWS_SHOWN = 5_000
 MOST_TEXT_CELLS = 3_000
 ROW_PIXELS = 35
+# Each is a stop for the Tab key, and together they cover a legend. Dragging still zooms.
+_NEEDLESS_TOOLS = ["select", "lasso", "zoom", "pan", "zoomin", "zoomout", "autoscale"]
 
 # A table's own download button writes formulas as they are, so `show_table` has another.
 STYLE = """<style>
@@ -35,10 +37,11 @@ STYLE = """<style>
 [data-testid="stCaptionContainer"] {opacity: 0.75}
 [data-testid="stMetricLabel"] * {white-space: normal !important}
 [data-testid="stHeaderActionElements"] a {display: none}
+a:focus-visible {outline: 2px solid #0b6aa2 !important; outline-offset: -2px}
 .text-table {overflow: auto; border: 1px solid #d9e0e7; border-radius: 0.4rem; font-size: 0.875rem}
 .text-table table {width: 100%; border-collapse: collapse}
 .text-table :is(th, td) {padding: 0.37rem 0.55rem; text-align: left; vertical-align: top}
-.text-table td {border-top: 1px solid #e8edf2}
+.text-table td {border-top: 1px solid #e8edf2; white-space: pre-wrap}
 .text-table th {position: sticky; top: 0; background: #f3f6f9; font-weight: 600}
 </style>"""
 # Streamlit checks a download by fetching it and never reads the body. Each large one then holds
@@ -171,8 +174,7 @@ def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
     """
     session.check_permit()
     config = plot_config(file_name(name)) | options.pop("config", {})
-    if "on_select" not in options:
-        config.setdefault("modeBarButtonsToRemove", ["select2d", "lasso2d"])
+    config["modeBarButtonsToRemove"] = _NEEDLESS_TOOLS
     options.setdefault("key", f"figure-{name}")
     return st.plotly_chart(figure, theme=None, config=config, **options)
 

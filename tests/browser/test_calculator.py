@@ -142,6 +142,9 @@ def test_it_says_what_the_patient_page_says_and_prints_on_one_sheet(study, opene
     sentence = words.what_if_sentence(case, what_if(case, {"age": 50.0}))
     expect(page.locator("#what-if")).to_have_text(sentence)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("table").bounding_box()["width"] < 360
+    row = page.get_by_role("row").filter(has=page.get_by_text("2 years", exact=True))
+    expect(row.locator("[data-kind=event]")).to_have_text(f"{words.counts(case, 24)['event']}%")
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
 

@@ -1,5 +1,7 @@
 """What lies under and around a map's points: the shading, and the regions with their names."""
 
+import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import Any
@@ -14,7 +16,9 @@ from consurv.plots import theme
 from consurv.present.escaping import plot_label
 from consurv.present.regions import NamedRegion
 
-CARD_HEIGHT = 62
+CARD_HEIGHT = 62  # with up to three lines
+LINE_HEIGHT = 16
+LINE_LENGTH = 29  # a longer one would shrink the card's text in a narrow window
 CARD_GAP = 10
 LOWER, HIGHER = ("#d6e9f6", "#7db9e3"), ("#fcd9bd", "#ee7f4f")  # pale, and at the scale's end
 _TINTS = {-1: ("#e3f0f9", LOWER[1]), 0: ("#f5f7fa", "#cbd3dc"), 1: ("#fde8d8", HIGHER[1])}
@@ -74,10 +78,12 @@ def add_cards(figure: go.Figure, regions: Sequence[NamedRegion], view: View) -> 
     if not regions:
         return
     layout = figure.layout
+    taller = LINE_HEIGHT * max(max(len(_card_lines(one)) for one in regions) - 3, 0)
+    layout.height += 2 * taller
     inside = layout.height - layout.margin.t - layout.margin.b
     room = (view.top - view.bottom) * CARD_GAP / inside
     edges = layout.yaxis.range = view.bottom - room, view.top + room
-    card = CARD_HEIGHT / inside
+    card = (CARD_HEIGHT + taller) / inside
     layout.yaxis.domain = card, 1 - card
     reach = 0.49 / max(-(-len(regions) // 2), 2)
     pointers, cards = [], []
@@ -129,15 +135,20 @@ def _slots(regions: Sequence[NamedRegion]) -> list[tuple[float, int]]:
     return [slots[index] for index in best]
 
 
+def _card_lines(region: NamedRegion) -> list[str]:
+    joined = (re.sub(r"(?<=[<≥=]) ", "\u00a0", line) for line in region.lines)
+    traits = (part for line in joined for part in textwrap.wrap(line, LINE_LENGTH))
+    return [f"<b>{plot_label(region.risk)}</b> · {region.size}", *map(plot_label, traits)]
+
+
 def _card(region: NamedRegion) -> dict[str, Any]:
     fill, edge = _TINTS[region.side]
-    lines = [f"<b>{plot_label(region.risk)}</b> · {region.size}", *map(plot_label, region.lines)]
     border = {"color": edge, "width": 1}
     return {
         "type": "treemap",
         "labels": [plot_label(region.name)],
         "parents": [""],
-        "text": ["<br>".join(lines)],
+        "text": ["<br>".join(_card_lines(region))],
         "textinfo": "text",
         "textposition": "middle center",
         "textfont": {"size": 14, "color": theme.INK},

@@ -188,8 +188,9 @@ def _hover(
 ) -> dict[str, Any]:
     if colouring.scale and not layer.colour:
         value = f"{colouring.title}: %{{marker.color:{colouring.scale.format}}}"
-    else:
-        value = ": ".join(filter(None, [colouring.title, short_label(layer.name)]))
+    else:  # "Censored" is no value of "Event time"
+        title = "" if colouring.quiet else colouring.title
+        value = ": ".join(filter(None, [title, short_label(layer.name)]))
     return {
         "customdata": points,
         "text": np.array(describe(points), object),

@@ -35,6 +35,8 @@ COHORT = "Whole cohort, observed"
 TITLE_WIDTH = 90
 HAZARD_STEPS = 12
 MOST_STEPS = 10
+# Room for two rows: where plotly must make it, it draws twice, and can leave the legend on a curve.
+_LEGEND: dict[str, Any] = {"legend_traceorder": "reversed", "margin_t": 68}
 
 
 def patient(
@@ -197,7 +199,7 @@ def _axes(case: Prognosis, risk: bool, height: int) -> go.Figure:
     figure = survival_figure(axis_of(case), title, height)
     if case.endpoint.other_events:
         figure.layout.yaxis.title.text += f",<br>{NO_OTHER}"
-    return figure.update_layout(showlegend=True, legend_traceorder="reversed")
+    return figure.update_layout(showlegend=True, **_LEGEND)
 
 
 def _stacked_figure(case: Prognosis, height: int) -> go.Figure:
@@ -221,7 +223,7 @@ def _stacked_figure(case: Prognosis, height: int) -> go.Figure:
     line = {"color": theme.INK, "width": 1, "dash": "dot"}
     mark = {"mode": "lines", "line": line, "showlegend": False, "hoverinfo": "skip"}
     figure.add_scatter(x=[axis.scale(case.time)] * 2, y=[0, 1], **mark)
-    return figure.update_layout(legend_traceorder="reversed", hovermode="x")
+    return figure.update_layout(hovermode="x", **_LEGEND)
 
 
 def _add_curve(

@@ -131,7 +131,8 @@ def field_label(predictor: Predictor) -> str:
     """Its name and, for a number, the cohort's range."""
     if predictor.kind == "category":
         return predictor.name
-    span = f"{value_text(predictor.low)} to {value_text(predictor.high)} {predictor.suffix}"
+    ends = "\u00a0to\u00a0".join(map(value_text, (predictor.low, predictor.high)))  # on one line
+    span = f"{ends} {predictor.suffix}"
     return f"{predictor.name} ({'as a year, ' * predictor.is_date}{span.strip()})"
 
 

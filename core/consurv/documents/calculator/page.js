@@ -65,7 +65,7 @@ function flags(values, { time, when }) {
   }
   const blanks = open.sort((a, b) => b.gap - a.gap).slice(0, named).map((one) => say("matters", one));
   if (open.length > named) blanks.push(say("more_matter", { count: open.length - named }));
-  return [...odd, ...blanks].join("; ");
+  return [...odd, ...blanks].join(";\n");
 }
 
 // Each path of the figure takes the shares that its class names; an area lies on the one before.

@@ -26,7 +26,7 @@ def choose_file(prefix: str, label: str = "Your cohort", examples: bool = True) 
         path = example.path
         Draft(prefix, path.name, path.read_bytes(), example.choices, example.description).remember()
 
-    left, right = st.columns([3, 2], gap="large")
+    left, *right = st.columns([3, 2] if examples else 1, gap="large")
     with left:
         upload_box(
             label,
@@ -36,8 +36,8 @@ def choose_file(prefix: str, label: str = "Your cohort", examples: bool = True) 
             "delimited text, Excel, Parquet, SPSS, Stata, SAS or R.",
         )
     if examples:
-        right.markdown(":small[Or try an example]")
-        buttons = right.container(horizontal=True)
+        right[0].markdown(":small[Or try an example]")
+        buttons = right[0].container(horizontal=True)
         for example in EXAMPLES:
             key = f"{prefix}-example-{example.name}"
             buttons.button(example.name, key, on_click=take_example, args=(example,))

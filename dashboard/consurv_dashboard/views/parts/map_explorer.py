@@ -83,14 +83,14 @@ def show_explorer(study: Study) -> None:
         key=key,
         on_select=partial(_on_select, study, figure, key, tool),
         selection_mode=("points", "box", "lasso"),
-        config={"doubleClick": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]},
+        config={"doubleClick": False},
         alt=f"Map of {counted(len(drawn.rows), 'patient')}, coloured by {label}",
     )
     show_outline(key, figure, outline, guide.regions)
     notes = words.how_to_read(study, guide), words.who_is_drawn(study, view, MOST_POINTS)
     st.caption(markdown(" ".join([*notes, _HOW_TO_READ.get(label, "")])))
+    map_region.offer_named(guide.regions)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        map_region.offer_named(guide.regions)
         value, about = f"{drawn.concordance.value:.3f}", words.concordance_help(drawn)
         st.metric("Neighbour concordance", value, help=about, width="content")
         with st.container():
@@ -109,7 +109,7 @@ def _show_state(study: Study, tool: str, view: View, marked: tuple[int, ...]) ->
     with st.container(horizontal=True, vertical_alignment="center"):
         if region:
             patients = counted(len(region.selection.rows(study)), "patient")
-            st.markdown(f"**{patients}** in the outlined region, described below.", width="content")
+            st.markdown(f"**{patients}** in the outlined region (see below).", width="content")
             offer("Clear the region", "close", partial(map_region.choose, None))
             if (around := View.around(np.array(region.outline), 0.1)) != view:
                 offer("Zoom to the region", "zoom_in", partial(_zoom, around))

@@ -64,7 +64,7 @@ def offer_named(regions: Sequence[NamedRegion]) -> None:
     if regions:
         choice = bound("map-named", shown, lambda label: choose(by_label.get(label)))
         hint = "From left to right"
-        st.selectbox("Open a region", list(by_label), None, width=300, placeholder=hint, **choice)
+        st.selectbox("Open a region", list(by_label), None, placeholder=hint, **choice)
 
 
 def show_region(study: Study) -> None:
