@@ -286,3 +286,23 @@ def test_a_form_that_all_with_the_event_completed_is_no_second_status():
     cause = np.arange(150) % 3
     frame = with_status((cause == 1) * 1).assign(record_id=range(150), end_complete=2 * (cause > 0))
     assert read(frame).outcome.causes == 1
+
+
+@pytest.mark.parametrize("words", [["sağ", "kanser", "diğer"], [None, "kanser", "diğer"]])
+def test_causes_of_death_in_unknown_words_are_asked(words):
+    cause = np.arange(300) * 7 % 5 % 3
+    frame = with_status(1 * (cause == 1), "dss").assign(durum=np.array(words)[cause])
+    compete = asked("competing_event", frame, time="time", event="dss").replies[0]
+    cohort = read(frame, time="time", event="dss", **compete.changes)
+    assert list(cohort.outcome.cause) == list(cause)
+
+
+def test_deaths_under_unknown_names_are_asked_and_never_a_predictor():
+    frame = two_endpoints().rename(columns={"death_days": "aika", "death": "kuollut"})
+    choices = {"time": "relapse_days", "event": "relapse"}
+    ignored = read(frame, no_competing=True, **choices)
+    assert list(ignored.predictors) == ["age"] and ignored.notices
+    timed = frame.assign(aika=frame["aika"].where(frame.pop("kuollut") == 1))
+    assert asked("competing_event", timed, **choices).replies[0].changes == {
+        "competing_time": "aika"
+    }

@@ -153,3 +153,12 @@ def test_strangers_who_agree_in_a_score_and_its_parts_stand_alone():
     frame["index"] = 0.02 * frame["size"] + np.minimum(frame["nodes"], 2) + 1
     frame["age"] = random.normal(60, 12, 2000).round(2)
     assert read(frame).group is None
+
+
+@pytest.mark.parametrize("shared", [["age", "sex"], ["age", "sex", "x0"]])
+def test_rows_that_share_an_outcome_and_a_few_columns_form_a_group(shared):
+    frame = measured().assign(stage=np.arange(150) % 4)
+    slides = pd.concat([frame[["time", "event", "stage", *shared]]] * 2)
+    cohort = read(slides.assign(**dict(zip("uvw", measured(300).values.T[-3:], strict=True))))
+    assert (cohort.group[:150] == cohort.group[150:]).mean() > 0.95
+    assert cohort.group.max() > 140

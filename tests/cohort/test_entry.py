@@ -102,3 +102,11 @@ def test_times_that_start_late_are_no_ages_in_weeks_or_beside_greater_ages():
     frame = residents(names=("age", "time")).drop(columns="age")
     assert len(read(frame, unit="weeks")) == 400
     assert len(read(frame.assign(age=np.arange(400) % 40 + 55))) == 400
+
+
+def test_an_entry_in_another_unit_is_refused():
+    frame = residents()
+    with pytest.raises(InputError, match="another unit"):
+        read(frame.assign(age_out=frame["age_out"] * 12), time="age_out", entry="age")
+    with pytest.raises(InputError, match="another unit"):
+        read("entry_months,days,status\n1,50,1\n2,90,0\n", time="days", entry="entry_months")

@@ -52,6 +52,10 @@ def test_each_filter_is_counted_and_read_back():
     ("where", "cause"),
     [
         ("age", "quotation marks"),
+        ("centre~=1", "stray"),
+        ("centre! =1", "stray"),
+        ("!centre=1", "stray"),
+        ("centre!=1,2", "a filter of its own"),
         ("age>old", "plain number"),
         ("age>1,000", "plain number"),
         ("age=>70", "No row has"),

@@ -33,6 +33,15 @@ LEAKS = {
         "x": np.where((TIME < 200) & (EVENT | (U < 0.02)), "z", np.where(V < 0.15, None, LEVELS))
     },
     "some died before it": {"x": np.where(EVENT & (TIME < 450) & (U < 0.8), "z", LEVELS)},
+    "some causes of death": {"x": np.where(EVENT & (U < 0.4), LEVELS, "keine Angabe")},
+    "numbered causes of death": {"x": np.where(EVENT & (U < 0.4), 100 + START, 0)},
+    "one cause of death": {"x": EVENT & (U < 0.4)},
+    "the age at another event": {"x": np.where(HAD, (AGE + OTHER / 365.25).round(1), np.nan)},
+    "months as numbers and as text": {
+        "x": (2000 + TIME // 365) * 100 + START % 12 + 1,
+        "y": [f"{month % 12 + 1}/{2000 + month % 24 // 12}" for month in START],
+    },
+    "an age before baseline": {"kept": np.where(U < 0.5, (AGE - OTHER / 365).round(1), np.nan)},
     "intervals before baseline": {
         "kept": RANDOM.exponential(60, N).round(),
         "kept_days_to_surgery": np.where(U < 0.5, OTHER / 4, np.nan),
@@ -49,6 +58,24 @@ def assert_screened(columns, base=BASE, **choices):
 @pytest.mark.parametrize("kind", LEAKS)
 def test_leaks(kind):
     assert_screened(LEAKS[kind])
+
+
+def test_causes_of_death_leak_where_everyone_is_followed_for_a_year():
+    year = BASE.assign(time=np.where(EVENT, np.ceil(365 * V), 365))
+    assert_screened({"x": np.where(EVENT & (U < 0.5), LEVELS, "-")}, year)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_level_of_early_events_is_found_in_a_small_cohort(seed):
+    base = simulated(150, seed)
+    early = (base["event"] == 1) & (base["time"] <= base["time"].quantile(0.07))
+    assert_screened({"x": np.where(early, "z", LEVELS[:150])}, base)
+
+
+def test_an_early_period_in_which_everyone_died_stays():
+    period = START // 300
+    death, end = 1 + OTHER // 3, np.where(period < 2, 9000, 600 * V // 1)
+    assert_screened({"kept": period}, BASE.assign(time=np.minimum(death, end), event=death < end))
 
 
 CAUSE = EVENT * (1 + (U < 0.4))

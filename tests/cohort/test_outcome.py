@@ -307,3 +307,39 @@ def test_the_only_column_that_could_be_the_time_is_not_asked():
     assert read(frame).reading.choices.time == "tiempo"
     asked("time", frame.assign(tiempo=frame["tiempo"] / 10 + 40))
     asked("time", frame.assign(alta=pd.date_range("2020-01-01", periods=40)))
+
+
+def test_codes_before_unknown_words_are_not_trusted_under_a_plain_name():
+    assert asked("event_values", with_status(["0:muerto", "1:vivo"]))
+
+
+def dated(never, form="{}-{}-{}"):
+    start, died = form.format(2020, 1, 1), [form.format(2020, 1, day) for day in (3, 4, 5)]
+    return pd.DataFrame({"dx": start, "died": [*died, *[never] * 5], "seen": "2020-01-11"})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        *map(dated, ["9999-12-31", "09/09/9999", "88/88/8888", "00/01/1900"]),
+        dated("", "{}年{}月{}日"),
+        dated("", "{}. {}. {}."),
+    ],
+)
+def test_dates_and_their_masks_from_abroad(frame):
+    cohort = read(frame, start="dx", event_date="died", end="seen")
+    assert list(cohort.outcome.time) == [2, 3, 4, *[10] * 5] and cohort.outcome.events == 3
+
+
+@pytest.mark.parametrize(("date", "days"), [("1900-01-01", 0), ("2099-12-31", 9999)])
+def test_a_value_that_stands_for_never_makes_no_event(date, days):
+    with pytest.raises(InputError, match="stand for no event"):
+        read(dated(date), start="dx", event_date="died", end="seen")
+    with pytest.raises(InputError, match="stand for no event"):
+        read(pd.DataFrame({"a": 10, "b": [3, 4, *[days] * 6]}), time="a", event_time="b")
+
+
+def test_a_negative_time_for_all_the_censored_is_asked():
+    assert asked(
+        "time", pd.DataFrame({"time": [3, 4, 5, -1, -1, -1], "status": [1, 1, 1, 0, 0, 0]})
+    )

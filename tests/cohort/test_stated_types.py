@@ -16,6 +16,7 @@ from consurv.cohort.formats.binary import read_format
 from consurv.cohort.numerals import to_numbers
 from consurv.cohort.records import Choices
 from consurv.cohort.table import as_table, read_table
+from consurv.questions import Question
 from tests.simulate import table_of
 
 FOLDER = Path(__file__).parent / "typed"
@@ -36,7 +37,7 @@ def values(table, name):
         ("r_integer64.rds", "time", [10, None, 300, 400, 50], None),
         ("r_difftime.rds", "time", [10, 20, 300, 400], "days"),
         ("r_time_zone.rds", "last", ["2020-01-10", "2020-02-20", "2020-03-11", "2020-05-10"], None),
-        ("r_far_date.rds", "d", ["2020-01-01", "9999-12-31", "2020-01-02", "2020-01-03"], None),
+        ("r_far_date.rds", "d", ["2020-01-01", None, "2020-01-02", "2020-01-03"], None),
         ("r_declared_missing.rds", "age", [50, None, 60, 61], None),
         ("r_na_level.rds", "f", ["a", None, "b", "a"], None),
         ("r_scaled_column.rds", "z", pytest.approx(np.arange(-1.5, 2) / 1.290994), None),
@@ -122,3 +123,26 @@ def test_durations_in_a_dataframe_and_as_pandas_writes_them():
 def test_one_letter_late_in_a_file_keeps_its_encoding(encoding, word):
     text = "a,b\n" + "1,x\n" * 60_000 + f"2,{word}\n"
     assert values(read_table(text.encode(encoding)), "b")[-1] == word
+
+
+def stata_file(folder, frame, **about):
+    pyreadstat.write_dta(frame, str(folder / "cohort.dta"), **about)
+    return read_table(folder / "cohort.dta")
+
+
+def test_a_status_is_read_by_what_its_file_says_of_it(tmp_path):
+    frame = pd.DataFrame({"time": [5, 6, 7], "status": [0, 0, 1]})
+    table = stata_file(tmp_path, frame, column_labels={"status": "0=dead, 1=alive"})
+    assert build_cohort(table, Choices()).outcome.events == 2
+    for about, said in [
+        ({"column_labels": {"status": "1 if censored"}}, "1 if censored"),
+        ({"variable_value_labels": {"status": {1: "vivo"}}}, "1 = vivo"),
+    ]:
+        with pytest.raises(Question, match=said):
+            build_cohort(stata_file(tmp_path, frame, **about), Choices())
+
+
+def test_a_stata_moment_that_shows_only_its_time_of_day_is_a_date(tmp_path):
+    frame = pd.DataFrame({"seen": [21915 * 864e5], "took": [30 * 36e5]})
+    table = stata_file(tmp_path, frame, variable_format=dict.fromkeys(frame, "%tcHH:MM"))
+    assert table.frame.iloc[0].tolist() == ["2020-01-01", 1.25]

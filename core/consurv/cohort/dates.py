@@ -24,12 +24,15 @@ _EITHER_WAY = re.compile(rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_YEA
 _FORMS = [
     re.compile(form + _CLOCK, re.IGNORECASE)
     for form in (
-        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[.日일]?",
         r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
         rf"(?:[a-z]+,? )?{_DAY}[-/. ]*{_NAME}[-/, ]*{_YEAR}",
         rf"(?:[a-z]+,? )?{_NAME}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
     )
 ] + [_EITHER_WAY]
+_MONTH = re.compile(
+    rf"(19|20)\d\d([-/]?(0[1-9]|1[0-2])|[-/]\d)|(\d\d?|{_NAME})[-/. ](19|20)\d\d", re.IGNORECASE
+)
 _EPOCH = datetime.datetime(1970, 1, 1)
 _SAMPLE = 50
 DAYS_A_YEAR = 365.25
@@ -42,12 +45,20 @@ def _parts(text: str) -> dict[str, str] | None:
 def holds_dates(column: pd.Series) -> bool:
     """Whether most of a column's values are written as dates."""
     if not is_text(column):
-        values = column.dropna()
-        if values.empty or not values.between(19000101, 20991231).all():
+        values = column.to_numpy()
+        if not (len(values) and np.fmin.reduce(values) >= 19000101 and np.nanmax(values) < 2.1e7):
             return False
     levels = as_text(column.dropna()[:1000]).cat.categories[:_SAMPLE]
     written = [level for level in levels if not means_no_value(level)]
     return sum(_parts(level) is not None for level in written) > len(written) / 2
+
+
+def holds_months(column: pd.Series) -> bool:
+    """Whether a column's values are months of several years: 201503, 2015-03 or 03/2015."""
+    levels = as_text(column[:1000].dropna()).cat.categories[:_SAMPLE]
+    return len(levels) > 12 and sum(bool(_MONTH.fullmatch(one)) for one in levels) > 0.9 * len(
+        levels
+    )
 
 
 def date_order(

@@ -19,6 +19,7 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 OPERATORS = ("=", "!=", *_ORDER)
 _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _OPERATOR = re.compile(r"[!<>=]=|<>|[<>=≠≤≥]")
+_NEGATIONS = re.compile(r"^[!~¬-]|[!~^/\\¬-]$")
 
 
 def condition_of(column: str, sign: str, value: str) -> Condition:
@@ -54,7 +55,14 @@ def with_file_columns(where: Iterable[Condition], columns: pd.Index) -> tuple[Co
         again = parse_condition(f"{column}{sign}{value}", columns)
         if len(again[0]) > len(column):
             column, sign, value = parts(again)
-        found.append(condition_of(column_named(column, columns), sign, value))
+        name = column_named(column, columns)
+        # A name is matched without its punctuation, which would make "centre~=1" its opposite.
+        if stray := [m for m in _NEGATIONS.findall(column) if m not in name[0] + name[-1]]:
+            raise InputError(
+                f"The filter {quoted(column + sign + value)} has a stray {quoted(stray[0])}. Write "
+                f"it as {quoted(name)}, one of {listed(OPERATORS, 'or')}, and a value."
+            )
+        found.append(condition_of(name, sign, value))
     return tuple(dict.fromkeys(found))
 
 
@@ -110,10 +118,11 @@ def _meets(table: Table, condition: Condition, date_order: str | None) -> np.nda
         return column.notna().to_numpy()
     text = as_text(column)
     levels = levels_meant(value, text.cat.categories, table.codes.get(name, {}))
-    # A word that no row has is a slip. A number that no row has may still be ruled out.
-    if not levels and (sign == "=" or is_text(column) or np.isnan(_number(value))):
+    # A word that no row has is a slip, and "1,2" a list. Any other number may still be ruled out.
+    if not levels and (sign == "=" or is_text(column) or "," in value or np.isnan(_number(value))):
+        hint = "Give each value a filter of its own. " if "," in value else ""
         raise InputError(
-            f"No row has {quoted(value)} in column {quoted(name)}. "
+            f"No row has {quoted(value)} in column {quoted(name)}. {hint}"
             f"Its values are {listed(map(str, value_counts(text))) or 'all blank'}."
         )
     equal = text.isin(levels)

@@ -83,7 +83,7 @@ _LATER = re.compile(
     r"|cod|outcome|best_(overall_)?response)(_|$)"
 )
 _EARLIER = re.compile(
-    r"(^|_)(history|hx|prior|previous|past|family|father|mother|baseline|risk|score|predicted"
+    r"(^|_)(history|hx|prior|previous|past|family|donor|father|mother|baseline|risk|score|predicted"
     r"|expected|ligand|programmed|cell|signature|box|os_9|5_?fu|before|enrol\w*|entry)(_|$)"
 )
 _ENTRY = re.compile(
@@ -143,10 +143,15 @@ def names_one_of_several(name: str) -> bool:
     return bool(_INITIALLED.fullmatch(key(name).replace("_", "")))
 
 
+def names_the_opposite(name: str) -> bool:
+    """Whether 1 under this name, or this description of a column, may mean no event."""
+    return bool(_OPPOSITE.search(key(name)))
+
+
 def names_an_event(name: str) -> bool:
     """Whether 1 or "yes" under this name surely means that an event happened."""
     bare = _bare(name)
-    if _OPPOSITE.search(key(name)):
+    if names_the_opposite(name):
         return False
     # "os_5y" may well say who survived.
     plain = bare if _A_SURVIVAL.search(bare) else _QUALIFIER.sub("_", bare)
@@ -167,7 +172,7 @@ def endpoint_of(name: str) -> str | None:
 
 def names_death(name: str) -> bool:
     """Whether the column is named for death from any cause, in English or a common language."""
-    if _OPPOSITE.search(key(name)):
+    if names_the_opposite(name):
         return False
     own = key(name)
     foreign = bool(_DEATH_ABROAD.search(own)) and own.count("_") < 3 and not _EARLIER.search(own)

@@ -12,7 +12,7 @@ from consurv.cohort.formats.blanks import marked_missing, tidied
 from consurv.cohort.formats.cells import apply_labels, type_columns
 from consurv.cohort.formats.compression import unpack
 from consurv.cohort.formats.delimited import read_delimited
-from consurv.cohort.formats.frames import frame_grid
+from consurv.cohort.formats.frames import cell_text, frame_grid
 from consurv.cohort.formats.isolation import read_isolated
 from consurv.cohort.formats.layout import Grid, distinct_names
 from consurv.cohort.numerals import durations, is_text
@@ -36,6 +36,10 @@ class Table:
     missing_codes: dict[str, list[float]] = field(default_factory=dict)  # by the file's own word
     # Columns as they were before those codes and date masks went, and spellings were merged.
     verbatim: dict[str, pd.Series] = field(default_factory=dict)
+    descriptions: dict[str, str] = field(
+        default_factory=dict
+    )  # SPSS's variable labels and the like
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> code -> its label
 
     def unit_of(self, name: str) -> str | None:
         """The unit of time that the file states for a column, by its type or in its cells."""
@@ -79,7 +83,7 @@ def _typed(grid: Grid, file_name: str, sha256: str) -> Table:
 
     names = distinct_names(grid.names)
     columns = type_columns(names, grid.columns, grid.separator)
-    codes, missing, verbatim = {}, {}, {}
+    codes, missing, verbatim, labelled = {}, {}, {}, {}
     for saved, name in zip(grid.names, names, strict=True):
         labels = grid.value_labels.get(saved, [])
         if labels:
@@ -90,6 +94,8 @@ def _typed(grid: Grid, file_name: str, sha256: str) -> Table:
         column = pd.Series(columns[name], name=name, copy=False)
         tidy = tidied(column)
         labels, declared = labels or grid.scale_labels.get(saved, []), grid.missing.get(saved, [])
+        if labels:
+            labelled[name] = {cell_text(code): label for code, label in labels}
         if (labels or declared) and not is_text(tidy):
             missing[name] = marked_missing(tidy.to_numpy(), declared, labels)
             if (coded := tidy.isin(missing[name])).any():
@@ -97,11 +103,15 @@ def _typed(grid: Grid, file_name: str, sha256: str) -> Table:
         if tidy is not column:
             columns[name], verbatim[name] = tidy.values, column
     renamed = dict(zip(reversed(grid.names), reversed(names), strict=True))
-    units, unread = ({renamed[k]: v for k, v in one.items()} for one in (grid.units, grid.unread))
+    units, unread, descriptions = (
+        {renamed[k]: v for k, v in one.items()}
+        for one in (grid.units, grid.unread, grid.descriptions)
+    )
     sheets, notes = tuple(grid.sheets), tuple(grid.notes)
     del grid  # the text is as large as the frame that is about to be copied together
     frame = pd.DataFrame(columns)
-    return Table(frame, file_name, sha256, codes, sheets, notes, units, unread, missing, verbatim)
+    stated = (units, unread, missing, verbatim, descriptions, labelled)
+    return Table(frame, file_name, sha256, codes, sheets, notes, *stated)
 
 
 def _read_file(path: Path) -> bytes:

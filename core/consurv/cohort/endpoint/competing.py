@@ -20,6 +20,7 @@ from consurv.words import counted, quoted
 
 TOO_LATE = "Censored, as follow-up for the event ended before their competing event"
 UNTIMED = "Censored, as their competing event has no time"
+_SAMPLE = 1000
 
 
 def add_competing(table: Table, frame: pd.DataFrame, follow_up: FollowUp, fatal: bool) -> FollowUp:
@@ -124,10 +125,12 @@ def time_of(
     """The column that times a status where the outcome's own time does not, by name or values."""
     used, time = outcome_columns(follow_up.choices), follow_up.time
     dated, times = bool(follow_up.choices.start), times_named(frame)
-    best, found = (False, 0), None
+    best, found, every = (False, 0), None, len(time) // _SAMPLE + 1
     for name in searched(frame):
         named = by_name and names.belong_together(name, status) and (dated or name in times)
         if name in (*used, status) or not (named or dated or frame[name].dtype == float):
+            continue
+        if not (named or dated) and _far_from(time[::every], frame[name].to_numpy()[::every]):
             continue
         if holds_dates(frame[name]) != dated or (when := times_in(follow_up, name)) is None:
             continue
@@ -137,6 +140,11 @@ def time_of(
         if (named or alike) and (fit := (named, int(both.sum()))) > best:
             best, found = fit, name if (both & struck & ~tied).any() else None
     return found
+
+
+def _far_from(time: np.ndarray, other: np.ndarray) -> bool:
+    """Whether a sample shows already that `other` is no later time, in any unit."""
+    return bool((in_unit_of(time, other) < 0.99 * time).mean() > 0.1)
 
 
 def times_in(follow_up: FollowUp, name: str) -> np.ndarray | None:

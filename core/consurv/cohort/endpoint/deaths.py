@@ -18,7 +18,7 @@ from consurv.cohort.endpoint.conventions import columns_like, conventions_of
 from consurv.cohort.endpoint.follow_up import FollowUp
 from consurv.cohort.endpoint.proposal import MOST_STATUS_VALUES
 from consurv.cohort.endpoint.units import same_time
-from consurv.cohort.labels import YES_NO, says_death
+from consurv.cohort.labels import YES_NO, Meaning, meaning_of, says_death
 from consurv.cohort.numerals import as_text
 from consurv.cohort.records import Choices
 from consurv.words import counted, quoted
@@ -78,7 +78,7 @@ def _by_values(
     """Death from any cause marks every death from one cause, or is the status of a later time."""
     choices, time = follow_up.choices, follow_up.time
     event = (follow_up.cause == 1) & np.isfinite(time)
-    if choices.no_competing or choices.only or min(event.sum(), censored.sum()) < 20:
+    if choices.only or min(event.sum(), censored.sum()) < 20:
         return
     settled = {*outcome_columns(choices), *choices.include, *choices.exclude, choices.group}
     for source in conventions_of(frame.columns):  # such as REDCap's marks of a completed form
@@ -87,7 +87,14 @@ def _by_values(
     few = [
         n for n in searched(frame) if n not in settled and first[n].nunique() <= MOST_STATUS_VALUES
     ]
-    later = time_of(frame, follow_up, str(choices.event), event, by_name=False) if few else None
+    later = time_of(frame, follow_up, str(choices.event), event, by_name=False)
+    if later and later not in settled and not names.role(later):
+        when = times_in(follow_up, later)
+        if when is not None and only_for_some(
+            when, censored
+        ):  # a time of death, blank for the rest
+            yield Deaths(later, {"competing_time": later}, False), np.isfinite(when)
+    one_endpoint = names.endpoint_of(str(choices.event))
     its_status = later and _placed_alike(list(frame), choices, later)
     for name in few:
         if (names.role(name) or names.names_follow_up(name)) and not says_death(name):
@@ -95,8 +102,11 @@ def _by_values(
         text = as_text(frame[name])
         levels = tuple(text.cat.categories)
         marks = [(level,) for level in levels] if len(levels) == 2 else []
-        if name in named or says_death(name):
-            marks.append(levels)  # a cause of death is blank for the living
+        if name in named or says_death(name) or one_endpoint:
+            marks.append(levels)  # a cause of death is blank for the living, or has a word for them
+            usual = text[censored].mode().tolist()
+            ends = (v for v in levels if v not in usual and meaning_of(v) != Meaning.CENSORING)
+            marks.append(tuple(ends))
         for values in marks:
             dead = text.isin(values).to_numpy()
             if name == its_status and _ends_sooner(times_in(follow_up, str(later)), dead):

@@ -10,7 +10,8 @@ from consurv.cohort.asking import Fork, Reply
 from consurv.cohort.choices import outcome_columns, searched
 from consurv.cohort.dates import holds_dates
 from consurv.cohort.endpoint.follow_up import FollowUp
-from consurv.cohort.endpoint.units import DAYS_IN, same_time
+from consurv.cohort.endpoint.units import DAYS_IN, LONGER, same_time
+from consurv.cohort.numerals import is_text
 from consurv.cohort.records import Choices
 from consurv.errors import InputError
 from consurv.questions import Answer
@@ -18,6 +19,7 @@ from consurv.words import quoted
 
 NO_ENTRY = "Entry missing"
 ENDS_FIRST = "Ends before entry"
+_SAMPLE = 10_000
 
 
 def start_at_entry(frame: pd.DataFrame, follow_up: FollowUp) -> FollowUp:
@@ -28,6 +30,8 @@ def start_at_entry(frame: pd.DataFrame, follow_up: FollowUp) -> FollowUp:
     # Whoever was enrolled before the origin is at risk from the origin.
     entry = np.maximum(follow_up.on_scale(choices.entry), 0)
     _refuse_intervals(frame, choices, choices.entry, entry, time)
+    if not holds_dates(frame[choices.entry]):
+        _refuse_other_unit(choices, entry, time)
     since = np.round(time - entry, 9)
     if (since < 0).sum() > np.isfinite(since).sum() / 2:
         raise InputError(
@@ -57,19 +61,23 @@ def ask_about_entry(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> 
         return
     is_age = names.names_age(choices.time)
     settled = {*outcome_columns(choices), *choices.include, choices.id}
-    found = []
-    for name in frame[searched(frame)].select_dtypes(float):
+    found, late = [], _starts_late(time)
+    for name in searched(frame):
+        if name in settled or is_text(frame[name]):
+            continue
         entry = frame[name].to_numpy()
-        both = np.isfinite(entry) & np.isfinite(time)
-        if name in settled or not (entry[both] > 0).any() or (entry > time + 1).mean() > 0.02:
-            continue
-        slack = 0.5 * (entry[both] % 1 == 0).all()  # an age may be rounded up
-        if (entry[both] <= time[both] + slack).mean() < 0.98:
-            continue
         if names.names_age(name):
             named = is_age
         else:
             named = names.names_entry(name) and name not in choices.exclude
+        if not (named or (late and _starts_late(entry))) or (entry > time + 1).mean() > 0.02:
+            continue
+        both = np.isfinite(entry) & np.isfinite(time)
+        if not (entry[both] > 0).any():
+            continue
+        slack = 0.5 * (entry[both] % 1 == 0).all()  # an age may be rounded up
+        if (entry[both] <= time[both] + slack).mean() < 0.98:
+            continue
         filled = both.sum() > 0.8 * np.isfinite(time).sum()
         if named or (filled and _bounds_the_time(entry[both] - slack, time[both])):
             _refuse_intervals(frame, choices, name, entry, time)
@@ -106,14 +114,31 @@ def _could_be_age(frame: pd.DataFrame, choices: Choices, time: np.ndarray) -> bo
     return not any((age.to_numpy() > years + 1).mean() > 0.1 for _, age in ages.items())
 
 
-def _bounds_the_time(entry: np.ndarray, time: np.ndarray) -> bool:
-    """As ages at entry and at exit do: neither starts near zero, and the two ranges overlap.
+def _starts_late(values: np.ndarray) -> bool:
+    """As an age does. The time to another event, which also bounds the time, begins at zero."""
+    values = values[:: len(values) // _SAMPLE + 1]
+    values = values[np.isfinite(values)]
+    return len(values) >= 20 and bool(np.quantile(values, 0.02) >= 0.2 * np.median(values))
 
-    The time to another event also stays below the outcome's, but it begins at zero.
-    """
-    if len(time) < 20 or any(np.quantile(v, 0.02) < 0.2 * np.median(v) for v in (entry, time)):
-        return False
-    if len(np.unique(entry)) < 8 or same_time(entry, time).mean() > 0.5:
+
+def _refuse_other_unit(choices: Choices, entry: np.ndarray, time: np.ndarray) -> None:
+    """Refuse an entry in years beside a time in months, by their names or by their values."""
+    name, both = str(choices.entry), np.isfinite(entry) & np.isfinite(time)
+    entry, time = entry[both], time[both]
+    units = {names.unit_in(name), names.unit_in(choices.time or "")}
+    far_below = _starts_late(entry) and _starts_late(time) and entry.max() < time.min()
+    if (len(units) == 2 and None not in units) or (
+        far_below and any(_bounds_the_time((entry - 0.5) * r, time) for r in LONGER)
+    ):
+        raise InputError(
+            f"The entry {quoted(name)} seems to be in another unit than the time. Give both in "
+            "one unit, from the same origin."
+        )
+
+
+def _bounds_the_time(entry: np.ndarray, time: np.ndarray) -> bool:
+    """As ages at entry and at exit do: the ranges overlap, and yet nobody ends before entry."""
+    if len(time) < 20 or len(np.unique(entry)) < 8 or same_time(entry, time).mean() > 0.5:
         return False
     by_chance = np.searchsorted(np.sort(time), entry).mean()  # rows that would end before entry
     return bool(by_chance >= max(5, 0.05 * len(time)) and (entry > time).sum() <= by_chance / 10)

@@ -33,6 +33,7 @@ class FollowUp:
     known: np.ndarray  # whether the row has a status
     closed: np.ndarray | float = np.inf  # the time of the cut-off
     entry: np.ndarray | None = None
+    later: tuple[str, ...] = ()  # columns that show deaths which stay censorings
     left_out: dict[str, np.ndarray] = field(default_factory=dict)  # why a time is NaN -> mask
     counted: dict[str, np.ndarray] = field(default_factory=dict)  # for the patient flow
 
@@ -104,6 +105,8 @@ def _from_durations(frame: pd.DataFrame, choices: Choices, status: Roles | None)
     words = f"Time is {quoted(choices.time)}"
     if choices.event_time:
         event_time = _durations(frame[choices.event_time])
+        if not status:
+            _refuse_placeholder(frame[choices.event_time], event_time, 0, time)
         cause = status.cause if status else np.isfinite(event_time).astype(np.int8)
         time = _at_event(cause, event_time, time)
         words = (
@@ -140,6 +143,26 @@ def _at_event(cause: np.ndarray, event_time: np.ndarray, last_seen: np.ndarray) 
     return np.where((cause == 1) | ((cause > 1) & np.isfinite(event_time)), event_time, last_seen)
 
 
+def _refuse_placeholder(
+    column: pd.Series, when: np.ndarray, start: np.ndarray | float, last_seen: np.ndarray
+) -> None:
+    """Where having a time is the event, a 0 or 1900-01-01 for "never" would make events of all."""
+    if np.isnan(when).mean() > 0.05 or len(counts := pd.Series(when).value_counts()) < 2:
+        return
+    same = when == counts.index[0]
+    # With no last contact, a date that lies years beyond all others.
+    last = np.where(np.isnan(last_seen), np.nanmax(when[~same]) + _SERIAL_DAYS, last_seen)
+    if (
+        same.sum() >= max(5, 0.1 * len(when))
+        and ((when <= start) | (when > last))[same].mean() > 0.9
+    ):
+        raise InputError(
+            f"Column {quoted(str(column.name))} holds {quoted(as_text(column)[same].iloc[0])} in "
+            f"{same.sum():,} rows, which seems to stand for no event. Leave those cells blank, or "
+            "name the status column too."
+        )
+
+
 def _group_lacking(values: np.ndarray, status: Roles) -> str | None:
     """The patients, "with" or "without" the event, who alone mostly lack a value.
 
@@ -156,6 +179,7 @@ def _with_both_durations(frame: pd.DataFrame, choices: Choices, status: Roles) -
     """Find, or ask for, a second duration where one group lacks the first."""
     name = str(choices.time)
     time = _durations(frame[name])
+    time = np.where(time < 0, np.nan, time)  # a code, where a whole group has it
     if not (lacking := _group_lacking(time, status)):
         return choices
     numbers = frame[searched(frame)].select_dtypes(float)
@@ -165,7 +189,7 @@ def _with_both_durations(frame: pd.DataFrame, choices: Choices, status: Roles) -
     if len(timed) == 1 and _group_lacking(numbers[timed[0]].to_numpy(), status):
         both = (name, timed[0]) if lacking == "with" else (timed[0], name)
         return replace(choices, time=both[0], event_time=both[1])
-    prompt = f"Column {quoted(name)} is blank for most patients {lacking} the event. "
+    prompt = f"Column {quoted(name)} has no time for most patients {lacking} the event. "
     answers = map(Answer, timed if len(timed) > 1 else offered)
     if lacking == "with":
         raise Question(f"{prompt}Which column holds their time?", "event_time", answers)
@@ -197,6 +221,8 @@ def _from_dates(frame: pd.DataFrame, choices: Choices, status: Roles | None) -> 
     end = days[choices.end] if choices.end else blank
     event_date = days[choices.event_date] if choices.event_date else end
     cause = status.cause if status else np.isfinite(event_date).astype(np.int8)
+    if choices.event_date and not status:
+        _refuse_placeholder(frame[choices.event_date], event_date, days[choices.start], end)
     stop, cutoff = _at_event(cause, event_date, end), np.inf
 
     words = f"Time runs from {quoted(choices.start)} to "

@@ -1,5 +1,7 @@
 """Patients who must stay together: those of one group, and those who are copies of one another."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
@@ -15,6 +17,10 @@ _MOST_COLUMNS = 200  # rows that are identical in this many are identical enough
 _MOST_WEIGHED = 60
 _MOST_TRIED = 10
 _SAMPLE = 2000
+_TIME, _CAUSE = -2, -1  # in `values`, which is (columns, patients) throughout
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+type Rows = np.ndarray | slice
 
 
 def find_groups(
@@ -32,11 +38,10 @@ def find_groups(
     first = predictors.iloc[:, :_MOST_COLUMNS]
     columns = [(c.cat.codes.where(c.notna()) if is_text(c) else c) for _, c in first.items()]
     values = np.array([*columns, outcome.time, outcome.cause], float)
-    codes = np.array([pd.factorize(one)[0] for one in values])
-    many = np.flatnonzero(codes[:-2].max(axis=1, initial=0) >= _MANY_VALUES - 1)
+    many = [i for i, one in enumerate(values[:-2]) if _many_valued(one)]
     # Two eyes share their measurements, and a patient who was entered twice shares everything.
-    links += [_copies(values[many], codes[many]), _copies(values, codes)]
-    links.append(_partial_copies(values[many], codes[many], outcome.time))
+    links += [_copies(values, many), _copies(values, range(len(values)))]
+    links += [_partial_copies(values, many), _copies_with_outcome(values, many)]
     group = _joined(links, size)
     if group.max() < named.max():
         merged = pd.Series(named).groupby(group).transform("nunique").to_numpy() > 1
@@ -50,7 +55,7 @@ def find_groups(
 
 def _joined(links: list[np.ndarray], size: int) -> np.ndarray:
     """Codes from 0 that are equal wherever one of the `links` is. There, -1 links to nobody."""
-    if not links:
+    if not (links := [codes for codes in links if codes.max() >= 0]):
         return np.arange(size)
     rows = [np.flatnonzero(codes >= 0) for codes in links]
     hubs = [
@@ -61,48 +66,87 @@ def _joined(links: list[np.ndarray], size: int) -> np.ndarray:
     return pd.factorize(connected_components(graph, directed=False)[1][:size])[0]
 
 
-def _kinds(codes: np.ndarray) -> np.ndarray:
-    """A code for each different row of (columns, patients)."""
-    size = codes.shape[1]
-    kind = np.zeros(size, int)
-    for column in codes:
-        kind = pd.factorize(kind * (size + 1) + column + 1)[0]
-        if kind.max() + 1 == size:
-            break
-    return kind
+def _many_valued(values: np.ndarray) -> bool:
+    return any(pd.Series(part).nunique() >= _MANY_VALUES for part in (values[:100], values))
 
 
-def _partial_copies(values: np.ndarray, codes: np.ndarray, time: np.ndarray) -> np.ndarray:
+def _hashed(values: np.ndarray, columns: Sequence[int], rows: Rows = slice(None)) -> np.ndarray:
+    """A number for each row that is equal where these `columns` are."""
+    hashed = np.zeros(len(values[0, rows]), np.uint64)
+    for column in columns:
+        hashed ^= np.fmax(values[column, rows] + 0.0, -np.inf).view(np.uint64)  # one 0, one blank
+        hashed ^= hashed >> 32
+        hashed *= _MIX
+    return hashed
+
+
+def _matches(
+    values: np.ndarray, columns: Sequence[int], rows: Rows = slice(None)
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some pairs among the `rows` that agree in these columns, the first of which is filled."""
+    hashed = _hashed(values, columns, rows)
+    ordered = np.sort(hashed)
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])[:_SAMPLE]
+    among = np.flatnonzero(pd.Series(hashed).isin(repeated) & ~np.isnan(values[columns[0], rows]))
+    _, first, kind = np.unique(hashed[among], return_index=True, return_inverse=True)
+    among = np.arange(values.shape[1])[rows][among]
+    lead = among[first][kind]
+    return among[among != lead][:_SAMPLE], lead[among != lead][:_SAMPLE]
+
+
+def _agreement(values: np.ndarray, rows: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    """For each column, the share of the pairs that agree in it."""
+    one, other = values[:, rows], values[:, lead]
+    return ((one == other) | (np.isnan(one) & np.isnan(other))).mean(axis=1)
+
+
+def _partial_copies(values: np.ndarray, many: list[int]) -> np.ndarray:
     """Copies in most columns, beside a few that belong to the row, such as an eye's pressure.
 
     Rows that agree in three neighbouring columns show which others they share. Strangers can agree
     in a score and its parts, so most must share their time as well.
     """
-    size = codes.shape[1]
-    for start in range(min(len(codes) - 2, _MOST_TRIED)):
-        kind = _kinds(codes[start : start + 3])
-        lead = np.unique(kind, return_index=True)[1][kind]
-        rows = np.flatnonzero((lead != np.arange(size)) & (codes[start] >= 0))[:_SAMPLE]
-        if len(rows) < 10 or np.mean(time[rows] == time[lead[rows]]) <= 0.5:
+    for start in range(min(len(many) - 2, _MOST_TRIED)):
+        rows, lead = _matches(values, many[start : start + 3])
+        if len(rows) < 10 or (agreed := _agreement(values, rows, lead))[_TIME] <= 0.5:
             continue
-        shared = (codes[:, rows] == codes[:, lead[rows]]).mean(axis=1) > 0.9
-        if max(2, len(codes) / 2) < shared.sum() < len(codes):
-            found = _copies(values[shared], codes[shared])
-            if 0 < (found >= 0).sum() <= 10 * len(np.unique(found)):  # not a hospital's values
-                return found
-            break  # further tries would find a score beside the measurements that make it
-    return np.full(size, -1)
+        shared = [column for column in many if agreed[column] > 0.9]
+        if max(2, len(many) / 2) < len(shared) < len(many):
+            return _few_each(_copies(values, shared))
+    return np.full(values.shape[1], -1)
 
 
-def _copies(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """A code for the rows that are identical beyond chance, and -1 for the others.
+def _copies_with_outcome(values: np.ndarray, many: list[int]) -> np.ndarray:
+    """Rows that share an outcome and the patient's own columns, as the slides of one tumour do.
 
-    Both arrays are (columns, patients).
+    Those with an event show which columns these are: the censored may share a time by design.
     """
-    size = codes.shape[1]
-    nobody, kind = np.full(size, -1), _kinds(codes)
-    if kind.max() + 1 == size:
+    ended = np.flatnonzero(values[_CAUSE] > 0)
+    for width in (2, 1):
+        for start in range(min(len(many) - width + 1, _MOST_TRIED)):
+            rows, lead = _matches(values, [*many[start : start + width], _TIME], ended)
+            if len(rows) < max(10, 0.05 * min(len(ended), _SAMPLE)):
+                continue
+            strangers = _agreement(values, rows, np.random.default_rng(0).permutation(lead))
+            shared = (_agreement(values, rows, lead) > 0.9) & (strangers < 0.8)
+            if shared[:_TIME].sum() > 2:
+                return _few_each(_copies(values, [*np.flatnonzero(shared[:_CAUSE]), _CAUSE]))
+    return np.full(values.shape[1], -1)
+
+
+def _few_each(found: np.ndarray) -> np.ndarray:
+    """The copies, unless they come in crowds, as a hospital's values do."""
+    return found if (found >= 0).sum() <= 10 * len(np.unique(found)) else np.full(len(found), -1)
+
+
+def _copies(values: np.ndarray, columns: Sequence[int]) -> np.ndarray:
+    """A code for the rows that are identical in the `columns` beyond chance, and -1 for others."""
+    nobody = np.full(values.shape[1], -1)
+    kind = pd.factorize(_hashed(values, columns))[0]
+    if not columns or kind.max() + 1 == len(kind):
         return nobody
+    values = values[list(columns)]
+    codes = np.array([pd.factorize(one)[0] for one in values])
     richest = np.argsort(-codes.max(axis=1), kind="stable")[:_MOST_WEIGHED]
     expected = _chance_copies(values[richest], codes[richest], kind)
     unlikely = expected < 0.5

@@ -43,6 +43,7 @@ class Patients:
     outcome: Outcome
     entry: np.ndarray | None
     disagreeing: set[str]  # columns on which a patient's rows differ
+    later: tuple[str, ...]  # columns that show deaths which the user left as censorings
     left_out: dict[str, np.ndarray]  # reason -> rows of the table
     counted: dict[str, int]  # what else the patient flow tells
     notes: tuple[str, ...]
@@ -93,6 +94,7 @@ def select_patients(table: Table, choices: Choices) -> Patients:
         outcome=outcome,
         entry=None if follow_up.entry is None else follow_up.entry[patients.rows],
         disagreeing=disagreeing,
+        later=follow_up.later,
         left_out={reason: rows for reason, rows in left_out.items() if len(rows)},
         counted={reason: count for reason, count in counted.items() if count},
         notes=(*table.notes, *proposal.notes, *filled, *notes),
@@ -122,6 +124,7 @@ def _read_outcome(
         found = deaths.deaths_among_censored(frame, follow_up)
         if found and choices.no_competing:
             overruled.append(censored_competing(f"The deaths in {quoted(found.name)}", event_name))
+            follow_up = replace(follow_up, later=(found.name,))
         elif found:
             notes.append(deaths.settle_deaths(frame, choices, found))
             follow_up = replace(follow_up, choices=replace(follow_up.choices, **found.changes))

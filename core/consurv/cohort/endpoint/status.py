@@ -40,6 +40,7 @@ class StatusColumn:
     flags: dict[str, bool]  # whether a value such as 0 or "yes" is the event, where that is sure
     in_file: list[str]  # its values before any row was left out
     codes: dict[str, str]
+    said: str  # what the file tells of it, beyond its name and values
 
     def meaning(self, value: str) -> Meaning | None:
         return meaning_of(self.labels[value])
@@ -131,22 +132,24 @@ def status_column(
             f"Column {quoted(name)} has {len(levels):,} different values, so it is no status. "
             "Choose the column that says whether each patient had the event."
         )
-    codes, header = table.codes.get(name, {}), labels_in_name(name)
+    codes, description = table.codes.get(name, {}), table.descriptions.get(name, "")
+    header = labels_in_name(description) | labels_in_name(name) | table.labels.get(name, {})
     labels = {level: header.get(level) or code_and_label(level, codes)[1] for level in levels}
 
-    flags = {}
+    flags, of_endpoint = {}, names.endpoint_of(name)
     # Cancer registries write vital status as 0 for dead, and most others as 1.
-    if names.names_an_event(name) and (named_by_user or "vital" not in names.key(name)):
+    plain = names.names_an_event(name) and (named_by_user or "vital" not in names.key(name))
+    if plain and (header or not names.names_the_opposite(description)):
         for level, label in labels.items():
-            code = level.partition(":")[0]
             if label.casefold() in YES_NO:
                 flags[level] = YES_NO[label.casefold()]
-            elif level == f"{code}:{label}" and code in ("0", "1") and not meaning_of(label):
-                flags[level] = code == "1"  # cBioPortal's coding, whatever the words
+            elif level in (f"0:{label}", f"1:{label}") and of_endpoint and not meaning_of(label):
+                flags[level] = level[0] == "1"  # cBioPortal's coding, whatever the words
     if convention and convention.event_value and np.isfinite(level_numbers(pd.Index(levels))).all():
         flags = {level: level == convention.event_value for level in levels}
     in_file = list(as_text(table.frame[name]).cat.categories)
-    return StatusColumn(name, text, labels, flags, in_file, codes)
+    said = [description, *map(" = ".join, table.labels.get(name, {}).items())]
+    return StatusColumn(name, text, labels, flags, in_file, codes, "; ".join(filter(None, said)))
 
 
 def read_roles(column: StatusColumn, choices: Choices) -> Roles:
@@ -167,6 +170,8 @@ def read_roles(column: StatusColumn, choices: Choices) -> Roles:
         evident = tuple(rest) if censored and len(rest) == 1 else column.evident_event(rest)
         if evident is None or (competing and not evident):
             doubt = "" if names.role(column.name) else " If it is no status, choose another column."
+            if column.said:
+                doubt = f" The file describes it as {quoted(column.said)}.{doubt}"
             raise Question(
                 f"Which value of {quoted(column.name)} means that the patient had the event?"
                 + doubt,

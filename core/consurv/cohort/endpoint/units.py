@@ -4,8 +4,8 @@ import numpy as np
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 # People also divide days by 30 or 30.5, and by 30.4 or 365, which `_SLACK` covers.
-_LONGER = np.array([24, 7, 365.25 / 12, 30, 30.5, 365.25, 365.25 / 84, 365.25 / 7, 12])
-_FACTORS = np.concatenate([_LONGER, 1 / _LONGER])[:, None]
+LONGER = np.array([24, 7, 365.25 / 12, 30, 30.5, 365.25, 365.25 / 84, 365.25 / 7, 12])
+_FACTORS = np.concatenate([LONGER, 1 / LONGER])[:, None]
 _SLACK = 1.5e-3
 _SAMPLE = 1000
 

@@ -11,7 +11,13 @@ from consurv.cohort.dates import holds_dates
 from consurv.cohort.numerals import is_code, is_text, recoded
 
 _FILLER = r" ?(?:_*|0+|99+|\?+|x+|#+|\*+|dd|mm|yy(?:yy)?) ?"
-_DATE_MASK = re.compile(rf"{_FILLER}([-/.]){_FILLER}\1{_FILLER}(?:[ T][0:.]+)?|0{{8}}|9{{8}}", re.I)
+_DATE_MASK = re.compile(
+    rf"(?:{_FILLER}([-/.]){_FILLER}\1{_FILLER}|0{{8}}|9{{8}}"
+    # A year that never comes, and Excel's day zero.
+    r"|(?:9999|8888)(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:9999|8888)|(?:0?0[/.]0?1|0?1/0?0)[/.]1900"
+    r")(?:[ T][0:.]+)?",
+    re.IGNORECASE,
+)
 _SAYS_MISSING = re.compile(
     r"missing|unknown|refused|don.?t know|no (answer|data|response)|\bn/?a\b"
     r"|\bnot (measured|assessed"

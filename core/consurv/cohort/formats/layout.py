@@ -27,6 +27,7 @@ class Grid:
     value_labels: dict[str, list[tuple[float | str, str]]] = field(default_factory=dict)
     scale_labels: dict[str, list[tuple[float | str, str]]] = field(default_factory=dict)  # of a few
     missing: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # declared ranges
+    descriptions: dict[str, str] = field(default_factory=dict)  # variable labels
     units: dict[str, str] = field(default_factory=dict)  # of columns that are typed as durations
     unread: dict[str, str] = field(default_factory=dict)  # why a column was left blank
     sheets: tuple[str, ...] = ()

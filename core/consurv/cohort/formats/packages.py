@@ -79,7 +79,8 @@ def read_package(kind: str, data: bytes) -> Grid:
         name: [(one["lo"], one["hi"]) for one in ranges if not isinstance(one["lo"], str)]
         for name, ranges in head.missing_ranges.items()
     }
-    return frame_grid(frame, value_labels=labels, units=units, missing=missing)
+    said = {name: label for name, label in about.column_names_to_labels.items() if label}
+    return frame_grid(frame, value_labels=labels, units=units, missing=missing, descriptions=said)
 
 
 def _all_text(frame: pd.DataFrame, about: Any) -> str:
@@ -97,6 +98,8 @@ def _as_displayed(
         months, days = (0, 7 * part) if period[1] == "W" else (part * 12 / _A_YEAR[period[1]], 0)
         start = (12 * (years - 10) + months).astype("datetime64[M]").astype("datetime64[s]")
         return date_text(np.where(np.isnan(years), np.nan, start.astype(float) + days * DAY)), None
+    if display.lstrip("%-").startswith("TC") and column.min() > -_1960 * 1000:
+        display = "%TC"  # ten years or more: a moment, even if only its time of day is shown
     for pattern, (start_second, step) in _CLOCKS[package].items():
         if re.fullmatch(pattern, display):
             seconds = pd.to_numeric(column, errors="coerce").to_numpy(float) * step

@@ -1,6 +1,7 @@
 """R's data frames. Only the chosen one is converted, so other objects in a workspace do no harm."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 from zoneinfo import available_timezones
@@ -120,7 +121,7 @@ def _row_count(frame: RObject) -> int:
 
 def _grid(frame: RObject, **about: Any) -> Grid:
     rows, own = _row_count(frame), _attribute(frame, "names")
-    stated: _Stated = {"units": {}, "missing": {}, "unread": {}, "scale_labels": {}}
+    stated: _Stated = defaultdict(dict)
     columns: list[tuple[str, np.ndarray]] = []
     row_names = _attribute(frame, "row.names")
     if row_names and isinstance(row_names[0], str) and "rownames" not in own:
@@ -140,13 +141,18 @@ def _columns(
 ) -> list[tuple[str, np.ndarray]]:
     """One column, or those that a Surv or a matrix spreads into."""
     values = _vector(item)
+    if label := _attribute(item, "label"):
+        stated["descriptions"][name] = str(label[0])
     if len(values) == rows:  # also a matrix of one column, as scale() makes
         return [(name, _as_class(name, item, values, stated))]
     if not rows or len(values) % rows:
         raise TypeError("its length is not that of the table")
-    parts = values.reshape(-1, rows)
+    parts = list(values.reshape(-1, rows))
     if "Surv" in _attribute(item, "class"):
-        if (kind := _attribute(item, "type")[0]) not in _SURV_PARTS:
+        if (kind := _attribute(item, "type")[0]) == "mright":  # its status was a factor
+            states = np.array([None, "censored", *_attribute(item, "states")], object)
+            kind, parts = "right", [parts[0], states[np.nan_to_num(parts[1] + 1).astype(int)]]
+        if kind not in _SURV_PARTS:
             raise TypeError(f'it is a Surv of type "{kind}", and only "right" is supported')
         labels = [f"{name}.{part}" if part in taken else part for part in _SURV_PARTS[kind]]
     else:

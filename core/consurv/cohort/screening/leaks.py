@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort.screening import status_leaks, time_leaks
-from consurv.cohort.screening.pairs import find_pairs
+from consurv.cohort.screening.pairs import find_pairs, find_spans
 from consurv.cohort.screening.sample import Sample, blocks, draw_sample
 from consurv.outcome import Outcome
 from consurv.words import quoted
 
 STATUS = "its value gives the status away"
 ABSENCE = "whether it is blank gives the outcome away"
+EVENT_LEVELS = "some of its values are given only to patients with an event"
 EARLY_LEVEL = "one of its levels is given only to patients with an early event"
 TIME = "a copy of the time, or made from it"
 OTHER_TIME = "the time of another endpoint: it equals the outcome's time for many patients"
@@ -59,13 +60,21 @@ def find_leaks(
         for i in np.flatnonzero(~measured & (block.distinct > 1)):
             name, has = block.names[i], ~np.isnan(values[i])
             codes = np.unique(values[i, has], return_inverse=True)[1]
+            with_blank = np.full(len(has), codes.max() + 1)
+            with_blank[has] = codes
             if why := _levels_tell(codes, has, sample):
                 reasons.setdefault(name, why)
+            elif status_leaks.levels_of_events(with_blank, sample):
+                reasons.setdefault(name, EVENT_LEVELS)
             elif not numeric[i] and status_leaks.says_dead(columns[name], values[i], sample):
                 reasons.setdefault(name, STATUS)
             if block.distinct[i] == 2:
                 flags[name] = np.full(len(has), -1, np.int8)
                 flags[name][has] = codes
+        usual = status_leaks.shared_by_censored(values, sample)
+        for i in np.flatnonzero(measured & usual.any(axis=1)):
+            if status_leaks.levels_of_events(usual[i] * 1, sample):
+                reasons.setdefault(block.names[i], EVENT_LEVELS)
         tied = time_leaks.equals_time(clocked, sample).sum(axis=1) >= 10
         for i in np.flatnonzero(measured & tied):
             if found[OTHER_TIME][i] or time_leaks.beyond_chance(clocked[i], sample):
@@ -82,6 +91,11 @@ def find_leaks(
         )
         if not is_start:
             reasons.setdefault(other, f"with {quoted(end)}, it is the time")
+    spans = find_spans({name: one for name, one in numbers.items() if name not in reasons}, sample)
+    for block in blocks(spans, sample.rows):
+        for name, who in time_leaks.during_follow_up(block, block.values, (), sample).items():
+            reasons[name] = f"minus {quoted(str(spans[name].name))}, it is {DURING}"
+            happened.append(who)
     reasons = _other_endpoints(flags, ties, happened, sample) | reasons
     return {name: reasons[name] for name in tested if name in reasons}
 
@@ -106,6 +120,7 @@ def _other_endpoints(
 ) -> dict[str, str]:
     """Two-valued columns that make an endpoint with a column in `ties`, or say what `happened`."""
     reasons, time, ended = {}, sample.time, ~sample.outcome.censored
+    happened = [*happened, *(values < time for values in ties.values())]
     for name, flag in flags.items():
         for raised in (flag == 0, flag == 1):
             for who in happened[:_MOST_ENDPOINTS]:

@@ -41,6 +41,26 @@ def find_pairs(columns: dict[str, pd.Series], sample: Sample) -> Iterator[tuple[
                 break
 
 
+def find_spans(columns: dict[str, pd.Series], sample: Sample) -> dict[str, pd.Series]:
+    """For each column that is a later point than another, the span, named for that start.
+
+    The age at relapse is never below the age at diagnosis, though their ranges overlap.
+    """
+    names = list(columns)
+    names = list(dict.fromkeys(names[: _MOST_COLUMNS // 8] + names[-_MOST_COLUMNS // 8 :]))
+    rows = sample.rows[:: len(sample.rows) // 400 + 1]
+    values = np.array([columns[name].to_numpy()[rows] for name in names])
+    spans = {}
+    for name, end in zip(names, values, strict=True):
+        above, below = (end > values).sum(axis=1), (end < values).sum(axis=1)
+        by_chance = (np.roll(end, len(end) // 2) < values).sum(axis=1)
+        fits = (above >= _FEWEST_PATIENTS) & (below <= 0.02 * above) & (by_chance >= 0.15 * above)
+        if fits.any():
+            start = names[np.argmax(by_chance * fits)]  # the nearest
+            spans[name] = (columns[name] - columns[start]).round(9).rename(start)
+    return spans
+
+
 def _standardised(values: np.ndarray) -> np.ndarray:
     """Rows with mean 0 and length 1, and 0 for a blank."""
     has = ~np.isnan(values)

@@ -10,6 +10,10 @@ from consurv.cohort import names
 from consurv.cohort.labels import DEATH
 from consurv.cohort.screening.sample import Sample, correlation, log_choose
 
+_FEWEST = 6  # patients in a level
+_SHORT_TAIL = 2.8  # the last event of a level, as a multiple of its mean time
+_STRONGEST = 50  # a hazard ratio that nothing known at the start has
+
 
 def _surprise_of_split(inside: np.ndarray, hits: np.ndarray, n: int, total: int) -> np.ndarray:
     """-log of the chance that `inside` of `n` patients hold just `hits` of the `total` events."""
@@ -76,6 +80,44 @@ def levels_tell_time(codes: np.ndarray, time: np.ndarray, surprise: float) -> bo
     return bool(orders > surprise and (np.diff(time)[changes] > 0).all())
 
 
+def levels_of_events(codes: np.ndarray, sample: Sample) -> bool:
+    """Levels that only patients with an event have, as causes of death are. Blank is a level.
+
+    Patients with a very bad prognosis may all have the event too, but early, before any could be
+    censored. So may those of an early period, if they are the longest followed or few survive.
+    """
+    time, ended = sample.time, ~sample.outcome.censored
+    sizes, events = np.bincount(codes), np.bincount(codes, ended)
+    pure = events >= 0.98 * sizes
+    marked, levels = pure[codes], int(pure.sum())
+    size, hits = int(marked.sum()), int(events[pure].sum())
+    censored = sizes - events
+    mixed = censored[events > 0]  # a prognosis has several such levels, and a cause has one
+    if not _FEWEST <= size < len(codes) or mixed.sum() - mixed.max() > 0.05 * censored.sum():
+        return False
+    picking = float(log_choose(len(sizes), levels))
+    chance = _surprise_of_split(np.array(size), np.array(hits), len(codes), int(ended.sum()))
+    if chance < sample.surprise - 3 + picking:
+        return False
+    if ended.mean() > 0.8 or np.quantile(time[marked], 0.95) > np.quantile(time[~marked], 0.98):
+        return False
+    # How many of them would have been censored, had the level been known at the start.
+    censoring = np.r_[0, np.cumsum(~ended / np.arange(len(time), 0, -1))]
+    if censoring[np.searchsorted(time, time[marked])].sum() > 5 + picking + 4 * (size - hits):
+        return True
+    others = time[ended & ~marked]
+    return levels > 2 and np.searchsorted(others, time[marked]).mean() > 0.4 * len(others)
+
+
+def shared_by_censored(values: np.ndarray, sample: Sample) -> np.ndarray:
+    """Who has the value that the censored share, in each row where they do: 0 among ICD codes."""
+    theirs = values[:, sample.outcome.censored][:, :200]
+    usual = np.sort(theirs, axis=1)[:, theirs.shape[1] // 2 :][:, :1]
+    if not usual.size:
+        return np.zeros(values.shape, bool)
+    return (values == usual) & ((theirs == usual).mean(axis=1, keepdims=True) > 0.95)
+
+
 def level_of_early_events(
     codes: np.ndarray, time: np.ndarray, ended: np.ndarray, surprise: float
 ) -> bool:
@@ -85,7 +127,9 @@ def level_of_early_events(
     A level that was given afterwards has the first events to itself, or stops all at once.
     """
     sizes, events = np.bincount(codes), np.bincount(codes, ended)
-    for level in np.flatnonzero((sizes >= max(10, 0.02 * len(codes))) & (events >= 0.97 * sizes)):
+    for level in np.flatnonzero(
+        (sizes >= max(_FEWEST, 0.02 * len(codes))) & (events >= 0.97 * sizes)
+    ):
         places = np.flatnonzero(codes == level)
         places = places[: math.ceil(0.97 * len(places))]  # a few slips are allowed for
         size, last, others = len(places), int(places[-1]), len(codes) - sizes[level]
@@ -95,14 +139,24 @@ def level_of_early_events(
         if chance < surprise or left[-1] >= others / 2:
             continue
         hazard = np.cumsum((is_other & ended[: last + 1]) / (others - left + 1))[places]
-        if hazard[-1] <= 0.02 and others >= 150:
+        # The chance that all would be over so soon. In an experiment, a whole arm may be.
+        soon = (-math.expm1(-_STRONGEST * (hazard[-1] + 1 / others))) ** size
+        if (hazard[-1] <= 0.02 and others >= 150) or (soon < 0.05 and others >= 3 * size):
             return True
-        # How many would lie beyond the last at a steady rate, or at a multiple of the others'.
+        # At a steady rate, or at a multiple of the others', the last would come long after most.
         scales = [time[places], hazard] if hazard[-1] else [time[places]]
-        beyond = min(size * math.exp(-one[-1] / max(one.mean(), 1e-300)) for one in scales)
-        if beyond >= 0.06 * size + (3 if hazard[-1] else 0) and len(np.unique(time[places])) > 5:
+        tail = max(one[-1] / max(one.mean(), 1e-300) for one in scales)
+        shortest = _shortest_tail(sizes[level]) if hazard[-1] or size < 10 else _SHORT_TAIL
+        if tail <= shortest and len(np.unique(time[places])) > 5:
             return True
     return False
+
+
+def _shortest_tail(size: int) -> float:
+    """The last time over the mean, that events at a steady rate exceed 199 times in 200."""
+    times = np.sort(np.random.default_rng(0).exponential(size=(2000, min(size, 200))))
+    times = times[:, : math.ceil(0.97 * times.shape[1])]
+    return min(_SHORT_TAIL, float(np.quantile(times[:, -1] / times.mean(axis=1), 0.005)))
 
 
 def says_dead(column: pd.Series, codes: np.ndarray, sample: Sample) -> bool:
