@@ -35,6 +35,18 @@ def test_help_lists_the_commands_without_importing_the_science():
 
 
 @pytest.mark.slow
+def test_commands_that_need_no_model_import_no_torch(trained_study_folder):
+    study = str(trained_study_folder)
+    lines = [["table-one", study], ["sample-size", study], ["subgroups", study, "--by", "Stage"]]
+    printed = python(
+        "import sys; from consurv_dashboard.cli import main;"
+        f"[main(line, standalone_mode=False) for line in {lines}];"
+        "assert 'torch' not in sys.modules"
+    ).stdout
+    assert "the cohort has 400" in printed and "Log-rank test" in printed
+
+
+@pytest.mark.slow
 def test_the_first_page_imports_no_model():
     python(
         "import sys; from streamlit.testing.v1 import AppTest;"

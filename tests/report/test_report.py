@@ -178,7 +178,7 @@ def test_users_text_stays_text_and_notices_stand_first(study):
 @pytest.mark.parametrize("option", [("--by", "months"), ("--with", "height"), ("--r-squared", "2")])
 def test_a_choice_that_cannot_be_met_is_refused(second, option):
     refusal = run("report", "study", "--out", "r.html", *option, status=2).stderr
-    assert re.search('Choose from "age"|no column "height"|between 0 and', refusal)
+    assert re.search('Use age, stage|no column "height"|between 0 and', refusal)
 
 
 def test_the_summary_leads_with_bad_news(trained_study):
@@ -285,7 +285,10 @@ def test_predict_can_be_recomputed_from_the_printed_equation(which, method, erro
 def test_the_word_file_holds_the_report_s_tables(tmp_path, study):
     run("report", "study", "--out", "tables.docx")
     shown = re.findall("<table.*?</table>", consurv.report(study).split("<script>")[0], re.S)
-    tables = docx.Document(io.BytesIO((tmp_path / "tables.docx").read_bytes())).tables
+    document = docx.Document(io.BytesIO((tmp_path / "tables.docx").read_bytes()))
+    tables, notes = document.tables, " ".join(one.text for one in document.paragraphs)
+    for needed in ("Log-rank test", "Cox-Snell R²", "A patient's score is"):
+        assert needed in notes
     for table, markup in zip(tables, shown, strict=True):
         cells = re.findall("<t[hd](?: [^>]*)?>(.*?)</t[hd]>", markup.replace("\u00a0", " "))
         assert [cell.text for row in table.rows for cell in row.cells] == list(

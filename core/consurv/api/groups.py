@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
-from consurv.evaluation.horizon import check_horizon
+from consurv.cohort.columns import column_of
+from consurv.cohort.records import Cohort
+from consurv.errors import InputError
+from consurv.evaluation.splits import split_column
 from consurv.present.group_tests import GroupAccount, group_account
-from consurv.present.subgroups import risk_label, study_split
-from consurv.study.records import Study
+from consurv.present.subgroups import risk_label, split_name, study_split
+from consurv.study.checks import study_horizon
+from consurv.study.records import Settings, Study
 
 
 def compare_groups(
-    study: Study,
+    source: Study | Cohort,
     by: str | None = None,
     *,
     cuts: Sequence[float] = (),
@@ -21,8 +25,14 @@ def compare_groups(
     `by` is a column; a number is split at `cuts`, or else into thirds. Without `by`, the groups are
     those of predicted risk (cuts in percent) and get no test. `reference` is a group's label.
     """
-    cohort = study.cohort
-    if horizon is not None:
-        check_horizon(cohort.outcome, horizon, cohort.reading.endpoint.unit)
-    split, name = study_split(study, by, cuts), by or risk_label(cohort, study.horizon)
-    return group_account(cohort, split, horizon or study.horizon, name, reference)
+    cohort = source.cohort if isinstance(source, Study) else source
+    if isinstance(source, Study) and not by:
+        split, name = study_split(source, None, cuts), risk_label(cohort, source.horizon)
+    elif isinstance(cohort, Cohort) and by:
+        name = split_name(cohort, by)
+        split = split_column(column_of(cohort, name), cuts=cuts)
+    else:
+        raise InputError("Give a study, or a cohort and the column to split it by.")
+    horizon = source.horizon if horizon is None and isinstance(source, Study) else horizon
+    horizon = study_horizon(cohort, Settings(horizon=horizon))
+    return group_account(cohort, split, horizon, name, reference)

@@ -7,15 +7,14 @@ from typing import Any
 import pandas as pd
 
 from consurv.api.tables import table_one
-from consurv.cohort.choices import same_column
-from consurv.cohort.columns import split_names
 from consurv.documents.report.blocks import Report
 from consurv.documents.report.build import build_report, report_html
-from consurv.documents.report.contents import Contents, Result, results_of
+from consurv.documents.report.contents import Contents, Result, default_equation, results_of
 from consurv.errors import InputError
 from consurv.files import write_whole
 from consurv.inference.terms import Adjustment
 from consurv.methods import COX_MODELS
+from consurv.present.subgroups import split_name
 from consurv.study.performance import key_columns
 from consurv.study.records import Study
 from consurv.words import listed, quoted
@@ -39,7 +38,8 @@ def report(study: Study, out: str | Path | None = None, **options: Any) -> str:
     table_one_by: a column to split Table 1 by.
     predictors, reference, per: the adjusted model, as for `hazard_ratios`.
     r_squared: as for `sample_size`.
-    method: the Cox model whose equation is printed, "CoxPH" or "Spline Cox".
+    method: the Cox model whose equation is printed, "CoxPH" or "Spline Cox". By default it is
+        the one that clearly beat ConSurv, and otherwise CoxPH.
     exact_counts: give small counts and name rare levels, which are hidden by default.
     results: what `validate`, `recalibrate` and `added_value` returned. Those that are stored with
         the study are always covered.
@@ -76,26 +76,21 @@ def _report(
     reference: Mapping[str, str] | None = None,
     per: Mapping[str, float | str] | None = None,
     r_squared: float | None = None,
-    method: str = COX_MODELS[0],
+    method: str | None = None,
     exact_counts: bool = False,
     results: Result | Sequence[Result] = (),
 ) -> Report:
     if not isinstance(study, Study):
         raise InputError("A report describes patients and how the model did: it needs a study.")
+    method = method or default_equation(study)
     if method not in COX_MODELS:
         raise InputError(f"Only {listed(COX_MODELS)} have an equation, not {quoted(str(method))}.")
-    known = pd.Index(split_names(study.cohort))
     by = key_columns(study.cohort) if by is None else _several(by)
-    if unknown := [name for name in by if not same_column(name, known)]:
-        raise InputError(
-            f"The study cannot be split by {quoted(unknown[0])}. "
-            f"Choose from {listed(map(quoted, known), 'or')}."
-        )
     contents = Contents(
         study,
         table_one(study, table_one_by, exact=exact_counts),
         *results_of(study, _several(results)),
-        by=list(dict.fromkeys(same_column(name, known) or name for name in by)),
+        by=list(dict.fromkeys(split_name(study.cohort, name) for name in by)),
         table_one_by=table_one_by,
         adjustment=Adjustment(_several(predictors), reference or {}, per or {}),
         r_squared=r_squared,

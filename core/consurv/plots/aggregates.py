@@ -25,10 +25,14 @@ def grid_curves_help(competing: bool = False) -> str:
 
 
 def grid_curves_figure(
-    groups: Sequence[GridCurve], unit: str | None, competing: bool = False, exact: bool = False
+    groups: Sequence[GridCurve],
+    unit: str | None,
+    competing: bool = False,
+    exact: bool = False,
+    from_entry: bool = False,
 ) -> go.Figure:
     """With competing events the risk rises. `exact` gives even small numbers at risk."""
-    axis = time_axis(unit, max(group.times[-1] for group in groups))
+    axis = time_axis(unit, max(group.times[-1] for group in groups), from_entry)
     title = "Risk of the event" if competing else "Patients without the event"
     figure = survival_figure(axis, title, 370)
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from consurv.explain.importance import EffectCurve, Importance
 from consurv.plots import theme
 from consurv.plots.colourings import short_label
-from consurv.present.axes import time_axis
+from consurv.present.axes import TimeAxis
 from consurv.present.escaping import plot_label
 
 
@@ -84,9 +84,9 @@ def effect_figure(curve: EffectCurve, title: str, height: int = 360) -> go.Figur
     )
 
 
-def over_time_figure(curve: EffectCurve, unit: str | None, cox: float | None = None) -> go.Figure:
+def over_time_figure(curve: EffectCurve, axis: TimeAxis, cox: float | None = None) -> go.Figure:
     """ConSurv's hazard ratio in each period. `cox` is Cox's one ratio for the same two values."""
-    axis, ratios = time_axis(unit, curve.periods[-1]), curve.ratio_over_time
+    ratios = curve.ratio_over_time
     reach = np.log10([min(*ratios, cox or 1, 0.9) / 1.15, max(*ratios, cox or 1, 1.1) * 1.15])
     figure = theme.new_figure(
         360,

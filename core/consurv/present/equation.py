@@ -76,7 +76,11 @@ def _baseline(found: Equation, model: Model, causes: list[str]) -> pd.DataFrame:
     unit, end = model.reading.endpoint.unit, min(model.longest_follow_up, found.times[-1])
     ticks = round_ticks(end, unit)
     steps = 4 if model.causes == 1 else 12  # several causes are summed step by step
-    times = np.arange(0, end, ticks[min(1, len(ticks) - 1)] / steps or 1).round(9)
+    step = ticks[min(1, len(ticks) - 1)] / steps or 1
+    times = np.arange(0, end, step)
+    if model.causes > 1:  # twelfths are seldom round
+        times = times.round(1 - int(np.floor(np.log10(step))))
+        times = times[times < end]
     times = np.union1d(times[np.abs(times / model.horizon - 1) > 0.01], model.horizon)
     table = {f"Time ({unit})" if unit else "Time": [f"{time:.10g}" for time in times]}
     for cause, hazard in zip(causes, found.baseline, strict=True):

@@ -119,7 +119,8 @@ class GroupAccount(Summarised):
                 row |= {key: one.value, f"{key}_low": one.low, f"{key}_high": one.high}
             rows.append(row | {"p": group.p})
         table = pd.DataFrame(rows)
-        return table.astype(dict.fromkeys(table.columns[4:], float))
+        table = table.astype(dict.fromkeys(table.columns[4:], float))
+        return table.assign(horizon=self.comparison.horizon, unit=self.endpoint.unit)
 
     def summary(self) -> dict[str, str]:
         groups = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from consurv.cohort.choices import same_column
 from consurv.cohort.columns import column_of, split_names
 from consurv.cohort.records import Cohort, Endpoint
 from consurv.curves import Curves
@@ -48,9 +49,15 @@ def study_split(study: Study, by: str | None, cuts: Sequence[float] = ()) -> Spl
     """By a column, or else by ConSurv's held-out risk."""
     if by is None:
         return split_percentages(pd.Series(100 * study.held_out_risk()), cuts=cuts)
-    if by not in (names := split_names(study.cohort)):
+    return split_column(column_of(study.cohort, split_name(study.cohort, by)), cuts=cuts)
+
+
+def split_name(cohort: Cohort, by: str) -> str:
+    """The column as the cohort names it, if it may split the patients."""
+    names = split_names(cohort)
+    if not (found := same_column(by, pd.Index(names))):
         raise InputError(f"The study cannot be split by {quoted(by)}. Use {listed(names, 'or')}.")
-    return split_column(column_of(study.cohort, by), cuts=cuts)
+    return found
 
 
 def split_percentages(values: pd.Series, groups: int = 3, cuts: Sequence[float] = ()) -> Split:

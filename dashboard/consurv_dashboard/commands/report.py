@@ -37,8 +37,7 @@ if TYPE_CHECKING:
 @click.option(
     "--method",
     type=click.Choice(COX_MODELS, case_sensitive=False),
-    default=COX_MODELS[0],
-    help="The Cox model whose equation is printed. Default: CoxPH.",
+    help="The Cox model whose equation is printed. Default: one that beat ConSurv, or CoxPH.",
 )
 @click.option("--exact-counts", is_flag=True, help="Give small counts, and name rare levels.")
 def command(

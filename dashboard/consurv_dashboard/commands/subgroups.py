@@ -26,11 +26,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Compare what happened in groups of STUDY: medians, restricted means and a test."""
-    from consurv.study.store import load_study
+    from consurv.study.store import load_study, read_cohort_of, read_summary
 
-    found = consurv.compare_groups(
-        load_study(study), by, cuts=cuts, reference=reference, horizon=horizon
-    )
+    summary = read_summary(study)
+    source = read_cohort_of(study) if by else load_study(study)  # the models are slow to load
+    horizon = summary.horizon if horizon is None else horizon
+    found = consurv.compare_groups(source, by, cuts=cuts, reference=reference, horizon=horizon)
     echo_notices(found.notices)
     finding = " ".join(found.finding())
     if as_json:

@@ -8,6 +8,7 @@ import click
 import consurv
 from consurv_dashboard.commands.outcome_options import outcome_options
 from consurv_dashboard.commands.output import OUT, STUDY, check_output, write_output
+from consurv_dashboard.commands.sources import patients_of
 
 if TYPE_CHECKING:
     from consurv.cohort.records import Choices
@@ -29,18 +30,11 @@ def command(
     choices: Choices,
 ) -> None:
     """Describe the patients of a study or a cohort file: a paper's Table 1."""
-    from consurv.cohort.records import Choices
     from consurv.present.spreadsheets import csv_bytes
-    from consurv.study.store import MANIFEST, load_study
 
     if out:
         check_output(out, source)
-    if not (source / MANIFEST).exists():
-        cohort = consurv.read_cohort(source, choices)
-    elif choices == Choices():
-        cohort = load_study(source).cohort
-    else:
-        raise click.UsageError("A study is already read. The reading options are for a file.")
+    cohort, _ = patients_of(source, choices)
     table = consurv.table_one(cohort, by, cuts=cuts, exact=not rounded)
     if out:
         write_output(out, csv_bytes(table))

@@ -5,7 +5,12 @@ from typing import Any
 import streamlit as st
 
 import consurv
-from consurv.documents.report.contents import results_of, title_of, why_no_equation
+from consurv.documents.report.contents import (
+    default_equation,
+    results_of,
+    title_of,
+    why_no_equation,
+)
 from consurv.documents.report.tripod import tripod_table
 from consurv.errors import InputError
 from consurv.evaluation.aggregates import SMALLEST_CELL
@@ -19,7 +24,7 @@ from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import map_ready
 from consurv_dashboard.views.parts.r_squared import ask_r_squared
 from consurv_dashboard.widgets import download, kept, show_error, show_notices
-from consurv_dashboard.workspace import session
+from consurv_dashboard.workspace import memory, session
 
 MOST_SPLITS = 8
 MOST_OFFERED = 2000
@@ -58,9 +63,9 @@ exact = st.checkbox(
     **kept("report.exact", False),
 )
 more = st.expander("More choices", **kept("report.more", False)).container(horizontal=True)
-method = more.selectbox(
-    "Print the equation of", COX_MODELS, width=200, **kept("report.method", COX_MODELS[0])
-)
+in_use = memory.recall("patient.method")
+equation = kept("report.method", in_use if in_use in COX_MODELS else default_equation(study))
+method = more.selectbox("Print the equation of", COX_MODELS, width=200, **equation)
 with more:
     r_squared = ask_r_squared(**kept("r_squared", None))
 options: dict[str, Any] = vars(chosen_adjustment()) | {

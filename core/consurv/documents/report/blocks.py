@@ -23,6 +23,7 @@ class Table:
     frame: pd.DataFrame
     caption: str
     notes: tuple[str, ...] = ()
+    lead: str = ""  # a paragraph above it that it needs, and so its first note in Word
 
 
 @dataclass(frozen=True, eq=False)

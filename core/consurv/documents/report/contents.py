@@ -116,6 +116,11 @@ def results_of(study: Study, given: Sequence[Result] = ()) -> tuple[list[Result]
     return list({_identity(one): one for one in [*stored, *given]}.values()), problems
 
 
+def default_equation(study: Study) -> str:
+    """The Cox model that the patient page recommends, if it recommends one."""
+    return study.comparison.better_cox or COX_MODELS[0]
+
+
 def why_no_equation(study: Study, method: str) -> str | None:
     if method not in study.methods:
         return f"{method} gave no result, so it has no equation."

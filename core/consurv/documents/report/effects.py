@@ -50,7 +50,8 @@ def ratios_and_importance(contents: Contents) -> Blocks:
     yield Figure(importance_figure(drawn), caption, 90 + 19 * max(len(drawn), 6))
 
     yield Heading("Hazard ratios")
-    yield from unless_said(ratios.notices, study.notices)
+    notices = unless_said(ratios.notices, study.notices)
+    yield from (one for one in notices if one.serious)
     shown = ratios if contents.exact else _without_rare_levels(ratios, cohort)
     if not shown.adjusted:
         yield f"No level has {SMALLEST_CELL} patients, so no ratio is shown."
@@ -60,8 +61,9 @@ def ratios_and_importance(contents: Contents) -> Blocks:
         table["Blank"] = table["Blank"].replace(list(map(str, range(1, SMALLEST_CELL))), SMALL)
     table.loc[table["Predictor"].duplicated(), ["Predictor", "Blank"]] = ""
     hidden = f"Levels with fewer than {SMALLEST_CELL} patients are in the models but not shown."
+    lead = sentences(*(one.text for one in notices if not one.serious))
     notes = (*present.method_notes(cohort, shown), hidden * (shown != ratios))
-    yield Table(table, "Unadjusted and adjusted hazard ratios.", notes)
+    yield Table(table, "Unadjusted and adjusted hazard ratios.", notes, lead)
     yield _forest(contents, shown)
 
     yield Heading("Proportional hazards")
@@ -113,19 +115,19 @@ def cox_equation(contents: Contents) -> Blocks:
         return
     model = study.model(method)
     printed = printed_equation(model, private=not contents.exact)
-    yield (
+    lead = (
         f"This is {method} as it predicts for new patients, refitted once on the whole cohort. "
         "Unlike the model behind the hazard ratios, it is penalised, uses every predictor and "
         f"keeps patients with blanks. {printed.how}"
     )
-    if slope := slope_concern(study.scores[method]):
-        yield Notice("concern", f"This concerns {method}, held out. {slope}")
     rare = (
         f"A level that fewer than {SMALLEST_CELL} patients have counts as any other level, as in "
         "the model file."
     )
     notes = (rare * bool(model.rare_levels and not contents.exact),)
-    yield Table(printed.terms, f"The equation of {method}.", notes)
+    yield Table(printed.terms, f"The equation of {method}.", notes, lead)
+    if slope := slope_concern(study.scores[method]):
+        yield Notice("concern", f"{method} was judged on held-out patients too. {slope}")
     note = "Between two times, the baseline is close to a straight line."
     yield Table(printed.baseline, f"The baseline cumulative hazard of {method}.", (note,))
 

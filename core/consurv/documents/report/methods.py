@@ -10,7 +10,7 @@ import pandas as pd
 from consurv.cohort.screening.screen import OUTCOME
 from consurv.cohort.table import FRAME_NAME
 from consurv.documents.report.blocks import Blocks, Bullets, Command, Table, sentences
-from consurv.documents.report.contents import Contents
+from consurv.documents.report.contents import Contents, default_equation
 from consurv.documents.report.summary import cohort_in_words
 from consurv.evaluation.verdict import WIDENING, WIDENING_NEAR_CHANCE
 from consurv.inference.added_value import AddedValue
@@ -84,10 +84,10 @@ def predictors(contents: Contents) -> Blocks:
 
 
 def size(contents: Contents) -> Blocks:
-    yield sentences(sample_size.finding(contents.size), sample_size.assumption(contents.size))
+    lead = sentences(sample_size.finding(contents.size), sample_size.assumption(contents.size))
     rows = sample_size.criteria(contents.size).items()
     table = pd.DataFrame(rows, columns=["Criterion", "Patients needed"])
-    yield Table(table, "The least sample size by each of Riley's criteria.")
+    yield Table(table, "The least sample size by each of Riley's criteria.", lead=lead)
 
 
 def methods(contents: Contents) -> Blocks:
@@ -214,7 +214,7 @@ def _report_options(contents: Contents) -> list[str]:
         *_each("--reference", (f"{name}={level}" for name, level in adjustment.reference.items())),
         *_each("--per", (f"{name}={step}" for name, step in adjustment.per.items())),
         *_each("--r-squared", map(str, filter(None, [contents.r_squared]))),
-        *["--method", contents.method] * (contents.method != COX_MODELS[0]),
+        *["--method", contents.method] * (contents.method != default_equation(contents.study)),
         *["--exact-counts"] * contents.exact,
     ]
 

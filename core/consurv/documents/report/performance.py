@@ -108,7 +108,8 @@ def curves_figure(
 ) -> Blocks:
     competing = contents.study.cohort.outcome.causes > 1
     if groups:
-        figure = grid_curves_figure(groups, unit, competing, contents.exact)
+        from_entry = contents.study.cohort.entry is not None
+        figure = grid_curves_figure(groups, unit, competing, contents.exact, from_entry)
         yield Figure(figure, f"{caption} {grid_curves_help(competing)}")
 
 
@@ -151,9 +152,10 @@ def _group_tables(contents: Contents, groups: Groups) -> Blocks:
     account = group_account(study.cohort, split, study.horizon, groups.name, reference)
     happened = account.table_in_words()
     happened = happened[happened["Group"].isin(groups.scores)]
-    yield sentences(*account.finding())
     caption = f"What happened in each group of {groups.name}."
-    yield Table(_counted(happened, contents), caption, (account.legend(),))
+    yield Table(
+        _counted(happened, contents), caption, (account.legend(),), sentences(*account.finding())
+    )
     if groups.misjudged:
         yield Notice("misjudged group", score_tables.misjudged_text(groups.misjudged, MAIN))
     # The table above has the observed risk's interval.

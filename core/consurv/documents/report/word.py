@@ -45,7 +45,7 @@ def tables_docx(report: Report) -> bytes:
             True,
         )
         _add_table(document, table.frame)
-        for note in filter(None, table.notes):
+        for note in filter(None, (table.lead, *table.notes)):
             document.add_paragraph().add_run(_text(note)).font.size = Pt(8)
     saved = io.BytesIO()
     document.save(saved)
@@ -57,7 +57,8 @@ def _add_table(document: Document, frame: pd.DataFrame) -> None:
     table = document.add_table(len(lines), frame.shape[1])
     table.autofit = False
     lengths = [_length(head, cells) for head, *cells in zip(*lines, strict=True)]
-    widths = [Cm(length * min(0.2, _WIDTH / sum(lengths))) for length in lengths]
+    scale = min(1, _WIDTH / (0.2 * sum(lengths)))  # a wide table gets smaller type
+    widths, size = [Cm(0.2 * scale * length) for length in lengths], Pt(max(int(10 * scale), 7))
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     for position, (row, line) in enumerate(zip(table.rows, lines, strict=True)):
@@ -67,7 +68,8 @@ def _add_table(document: Document, frame: pd.DataFrame) -> None:
         sides = ("top", "bottom") if not position else ("bottom",) * is_last
         for cell, text, width in zip(row.cells, line, widths, strict=True):
             cell.width, paragraph = width, cell.paragraphs[0]
-            paragraph.add_run(text).bold = not position or None
+            run = paragraph.add_run(text)
+            run.bold, run.font.size = not position or None, size
             paragraph.paragraph_format.keep_with_next = (len(lines) < 20 and not is_last) or None
             if sides:
                 rules = "".join(f"<w:{side} {_RULE}/>" for side in sides)

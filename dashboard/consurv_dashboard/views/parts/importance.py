@@ -8,6 +8,7 @@ from consurv.explain.importance import EffectCurve, Importance, effect_curve, he
 from consurv.inference.hazard_ratios import HazardRatios
 from consurv.plots.importance import effect_figure, importance_figure, over_time_figure
 from consurv.present import importance as present
+from consurv.present.axes import cohort_axis
 from consurv.present.escaping import markdown
 from consurv.study.records import Study
 from consurv.words import duration
@@ -36,7 +37,7 @@ def show_importance(study: Study, ratios: Callable[[], HazardRatios | None]) -> 
     with right:
         st.markdown("**Whether its effect lasts**")
         cox = present.cox_ratio(curve, found) if (found := ratios()) else None
-        show_figure(over_time_figure(curve, unit, cox), "effect over time")
+        show_figure(over_time_figure(curve, cohort_axis(study.cohort), cox), "effect over time")
         st.caption(markdown(present.over_time_help(curve)))
 
     st.subheader("Which predictors matter")
