@@ -29,7 +29,7 @@ def test_the_command_answers_and_the_study_keeps_it(trained_study_folder, traine
     assert c_index["value"] == approx(c_index["with"]["value"] - c_index["without"]["value"])
     assert found["sentence"].startswith(
         'With ConSurv, adding "age", "stage" and "treated" to "marker" improves the ranking of '
-        "patients and the accuracy of the risks. The differences are: C-index +0."
+        "patients and the accuracy of the risks. Differences, with 95% intervals: C-index +0."
     )
     assert found["sentence"].endswith("). CoxPH agrees.")
     treated = [

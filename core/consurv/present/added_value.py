@@ -45,7 +45,9 @@ def answer_text(result: AddedValue) -> str:
         for one in main.comparison.verdicts
         if one.difference.value is not None
     )
-    return " ".join([result.sentence, *[f"The differences are: {sizes}."] * bool(sizes), *beside])
+    return " ".join(
+        [result.sentence, *[f"Differences, with 95% intervals: {sizes}."] * bool(sizes), *beside]
+    )
 
 
 def _digits(result: AddedValue, measure: str) -> int:

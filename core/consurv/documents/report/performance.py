@@ -22,7 +22,7 @@ from consurv.plots.calibration import calibration_figure, decision_figure
 from consurv.plots.performance import brier_figure
 from consurv.present import scores as score_tables
 from consurv.present.axes import time_axis
-from consurv.present.cohort_tables import SMALL, about
+from consurv.present.cohort_tables import ROUNDING_HELP, SMALL, about
 from consurv.present.group_tests import group_account
 from consurv.present.maps import concordance_finding, concordance_help
 from consurv.present.methods import method_table, table_note
@@ -131,7 +131,7 @@ def subgroups(contents: Contents) -> Blocks:
         if groups.withheld:
             yield (
                 f"Groups not shown for having fewer than {TINY_GROUP} patients or {SMALLEST_CELL} "
-                f"events: {groups.withheld}. The test includes them."
+                f"events: {groups.withheld}. The test includes them, unless they are the blanks."
             )
         shown = [curve for curve in curves(groups.split) if curve.label in groups.scores]
         caption = f"Patients by {groups.name}."
@@ -152,10 +152,10 @@ def _group_tables(contents: Contents, groups: Groups) -> Blocks:
     account = group_account(study.cohort, split, study.horizon, groups.name, reference)
     happened = account.table_in_words()
     happened = happened[happened["Group"].isin(groups.scores)]
+    shown = _counted(happened, contents)
+    notes = account.legend(), ROUNDING_HELP * (not shown.equals(happened))
     caption = f"What happened in each group of {groups.name}."
-    yield Table(
-        _counted(happened, contents), caption, (account.legend(),), sentences(*account.finding())
-    )
+    yield Table(shown, caption, notes, sentences(*account.finding()))
     if groups.misjudged:
         yield Notice("misjudged group", score_tables.misjudged_text(groups.misjudged, MAIN))
     # The table above has the observed risk's interval.

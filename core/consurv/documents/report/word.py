@@ -44,15 +44,16 @@ def tables_docx(report: Report) -> bytes:
             Pt(18),
             True,
         )
-        _add_table(document, table.frame)
-        for note in filter(None, (table.lead, *table.notes)):
+        notes = list(filter(None, (table.lead, *table.notes)))
+        _add_table(document, table.frame, bool(notes))
+        for note in notes:
             document.add_paragraph().add_run(_text(note)).font.size = Pt(8)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
 
 
-def _add_table(document: Document, frame: pd.DataFrame) -> None:
+def _add_table(document: Document, frame: pd.DataFrame, noted: bool) -> None:
     lines = [list(map(_text, line)) for line in [frame.columns, *frame.itertuples(index=False)]]
     table = document.add_table(len(lines), frame.shape[1])
     table.autofit = False
@@ -70,7 +71,9 @@ def _add_table(document: Document, frame: pd.DataFrame) -> None:
             cell.width, paragraph = width, cell.paragraphs[0]
             run = paragraph.add_run(text)
             run.bold, run.font.size = not position or None, size
-            paragraph.paragraph_format.keep_with_next = (len(lines) < 20 and not is_last) or None
+            paragraph.paragraph_format.keep_with_next = (
+                noted if is_last else len(lines) < 20
+            ) or None
             if sides:
                 rules = "".join(f"<w:{side} {_RULE}/>" for side in sides)
                 borders = parse_xml(f"<w:tcBorders {nsdecls('w')}>{rules}</w:tcBorders>")
