@@ -36,7 +36,7 @@ class Sample:
         standard = standardise(self.values, mean, spread)
         axes = np.empty((len(self.numbers), 0), "float32")
         if len(self.numbers) > ALL_DETAILED:
-            axes = leading_axes(standard, denoised=self.outcome is not None)
+            axes = leading_axes(standard, as_clusters=self.outcome is not None)
         return Components(tuple(self.numbers), mean, spread, axes), np.ascontiguousarray(standard.T)
 
 

@@ -46,7 +46,7 @@ class Default(NamedTuple):
 
 DEFAULTS = {
     Kind.STRAIGHT: Default(1.0, 20, 0.014, 1.0, 0.5),
-    Kind.COMPONENT: Default(1.0, 64, 0.25, 0.6, 1.0),
+    Kind.COMPONENT: Default(0.6, 64, 0.3, 1.2, 1.0),
     Kind.SHARED: Default(1.0, 64, 0.01, 0.6, 0.7),
     Kind.LEVEL: Default(0.05, 1, 0.3),
     Kind.CURVE: Default(0.2, 3, 0.005),
