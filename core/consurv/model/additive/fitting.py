@@ -8,7 +8,9 @@ from consurv.model.additive.design import Block, Design
 from consurv.model.additive.likelihood import Likelihood
 from consurv.model.additive.prior import Kind
 from consurv.model.additive.solver import Regression
+from consurv.model.additive.tally import FEWEST_FINDINGS, number_findings, text_finding
 from consurv.model.additive.terms import LEVEL_SCALE, Terms, indicators
+from consurv.model.components import varimax
 from consurv.model.frames import Levels
 from consurv.model.sample import ALL_DETAILED, Sample
 from consurv.model.timegrid import bin_edges, bins_for
@@ -24,7 +26,7 @@ class Additive:
     """One cause's fit, and where each column is among its regressors.
 
     Those are the columns in detail, their shared axes, the components, the other numbers, the
-    other texts' levels, and last any products.
+    other texts' levels, the tally of findings if there is one, and last any products.
     """
 
     regression: Regression
@@ -34,12 +36,19 @@ class Additive:
     shared: np.ndarray  # (detailed regressors, axes)
     component_rows: slice
     number_rows: slice
+    tally: np.ndarray  # its weight on each regressor before it; empty if there is none
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        """With the effects of the tally and the shared axes handed to their columns."""
+        coefficients, (own, axes) = self.regression.coefficients.copy(), self.shared.shape
+        coefficients[: len(self.tally)] += self.tally * coefficients[len(self.tally)]
+        coefficients[:own] += self.shared @ coefficients[own : own + axes]
+        return coefficients
 
     def effects(self) -> dict[str, np.ndarray]:
         """The effect at each knot or level of every column in `rows`."""
-        coefficients, (own, axes) = self.regression.coefficients.copy(), self.shared.shape
-        coefficients[:own] += self.shared @ coefficients[own : own + axes]
-        found = {}
+        coefficients, found = self.coefficients, {}
         for name, rows in self.rows.items():
             summed = sum((coefficients[part] for part in rows[1:]), coefficients[rows[0]])
             if name in self.detailed:
@@ -51,7 +60,7 @@ class Additive:
 
     def slopes(self) -> np.ndarray:
         """Each standardised number's straight effect, beyond any that `effects` gives."""
-        coefficients = self.regression.coefficients
+        coefficients = self.coefficients
         slopes = self.sample.wide[0].axes @ coefficients[self.component_rows]
         brief = np.array([name not in self.detailed for name in self.sample.numbers], bool)
         slopes[brief] += coefficients[self.number_rows]
@@ -113,6 +122,15 @@ def fit_additive(sample: Sample, detailed: dict[str, Terms]) -> list[Additive]:
     design = Design(
         Block.of(dense), Block.of(indicators([one for _, one in texts + many], patients))
     )
+    tally = _findings(sample, detailed, rows, len(design))
+    tally[wide_rows[1]] = number_findings(numbers)
+    if np.count_nonzero(tally) >= FEWEST_FINDINGS:
+        count = design.scores(tally).sum(axis=0, keepdims=True)
+        spread = max(count.std(), 0.1)
+        design = Design(*design.blocks, Block.of((count - count.mean()) / spread))
+        tally, terms = tally / spread, [*terms, (Kind.TALLY, 1)]
+    else:
+        tally = tally[:0]
     kind, size = np.array(terms, int).reshape(-1, 2).T
     edges, fits = bin_edges(sample.outcome, bins_for(sample.outcome)), []
     for cause in range(1, sample.outcome.causes + 1):
@@ -120,8 +138,24 @@ def fit_additive(sample: Sample, detailed: dict[str, Terms]) -> list[Additive]:
         regression = Regression(likelihood, design, np.repeat(np.arange(len(kind)), size), kind)
         regression.unlisted[BENDS] = len(numbers)
         regression.run(ROUNDS)
-        fits.append(Additive(regression, sample, detailed, rows, shared, *wide_rows))
+        fits.append(Additive(regression, sample, detailed, rows, shared, *wide_rows, tally))
     return fits
+
+
+def _findings(
+    sample: Sample, detailed: dict[str, Terms], rows: dict[str, list[slice]], size: int
+) -> np.ndarray:
+    """The tally's weights on the regressors of the columns in `rows`."""
+    weights = np.zeros(size)
+    for name, (own, *_) in rows.items():
+        if name not in sample.texts:
+            weights[own][:1] = number_findings(detailed[name].regressors[:1])
+        elif name not in detailed:
+            weights[own] = text_finding(sample.texts[name]) / LEVEL_SCALE
+        elif (finding := text_finding(sample.texts[name])).any():
+            centred = finding - np.average(finding, weights=sample.texts[name].counts)
+            weights[own] = np.linalg.lstsq(detailed[name].table, centred)[0]
+    return weights
 
 
 def _has_many(column: Levels) -> bool:
@@ -136,7 +170,8 @@ def _shared_axes(regressors: np.ndarray, among: np.ndarray) -> np.ndarray:
     sizes, axes = np.linalg.eigh(covariance)
     excess = sizes - 1.1 * covariance.diagonal().mean()
     shared = np.zeros((len(regressors), np.count_nonzero(excess > 0)), "float32")
-    shared[among] = axes[:, excess > 0] * np.sqrt(excess[excess > 0])
+    loadings = axes[:, excess > 0] * np.sqrt(excess[excess > 0])
+    shared[among] = loadings @ varimax(loadings) if loadings.shape[1] > 1 else loadings
     return shared
 
 

@@ -32,6 +32,7 @@ class Kind(IntEnum):
     HALF_STRONG_PRODUCT = 8
     STRONG_PRODUCT = 9
     SHARED = 10  # a direction along which several columns vary together
+    TALLY = 11  # the number of a patient's findings
 
 
 class Default(NamedTuple):
@@ -48,6 +49,7 @@ DEFAULTS = {
     Kind.STRAIGHT: Default(1.0, 20, 0.014, 1.0, 0.5),
     Kind.COMPONENT: Default(0.6, 64, 0.3, 1.2, 1.0),
     Kind.SHARED: Default(1.0, 64, 0.01, 0.6, 0.7),
+    Kind.TALLY: Default(0.5, 1, 0.03),
     Kind.LEVEL: Default(0.05, 1, 0.3),
     Kind.CURVE: Default(0.2, 3, 0.005),
     Kind.STRONG_CURVE: Default(0.5, 5, 0.01),

@@ -9,7 +9,8 @@ from consurv.model.additive.prior import Kind
 from consurv.model.columns import NumberColumn
 from consurv.model.frames import Levels
 
-WAVES = np.arange(3, 11)
+WAVES = np.arange(3, 17)
+BY_KNOTS = 0.6  # waves over ranks alone would miss a threshold that few patients pass
 LEVEL_SCALE = 1.6  # makes two even levels as far apart as a standardised number would
 
 
@@ -30,8 +31,8 @@ def number_terms(column: NumberColumn, values: np.ndarray) -> Terms:
     mass = (mass[:-1] + 1e-9) / (mass[:-1] + 1e-9).sum()
 
     z, raw = _standard(z, mass), np.clip(_standard(knots, mass), -5, 5)
-    rank = np.cumsum(mass) - mass / 2
-    waves = np.cos(np.pi * rank[:, None] * WAVES) * (4 / WAVES)
+    rank, place = np.cumsum(mass) - mass / 2, (np.arange(len(mass)) + 0.5) / len(mass)
+    waves = np.cos(np.pi * (rank + BY_KNOTS * (place - rank))[:, None] * WAVES) * (4 / WAVES)
     shapes = np.column_stack([z * 0 + 1, z, 1.5 * raw, z**2 / 2, z**3 / 8, waves])
     # Each shape keeps only what the earlier ones lack.
     axes, sizes = np.linalg.qr(shapes * np.sqrt(mass)[:, None])
