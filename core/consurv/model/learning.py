@@ -29,7 +29,7 @@ class Inputs:
     """Features with no additive part yet, and those inputs that can enter a product."""
 
     features: Features
-    columns: np.ndarray  # each input's name, the components aside
+    columns: np.ndarray  # each input's name; a component's is its number
     factors: np.ndarray  # which inputs
     size: np.ndarray  # what brings each of them to a spread near 1
     values: np.ndarray  # (factors, patients), at that size
@@ -157,8 +157,16 @@ def _inputs(
         scale=np.r_[scale, np.full(count, COMPONENT_SCALE)],
         source=np.repeat(np.arange(len(sizes) + count), sizes + [1] * count),
     )
-    columns = np.repeat(np.array([column.name for column in features.columns], object), sizes)
-    return Inputs(features, columns, factors, size[factors], sized)
+    names = np.repeat(np.array([column.name for column in features.columns], object), sizes)
+    scores = sample.clusters[:count] if count else sized[:0]
+    spreads = scores.std(axis=1) + 1e-6
+    return Inputs(
+        features,
+        np.r_[names, np.arange(count).astype(object)],
+        np.r_[factors, len(size) + np.arange(count)],
+        np.r_[size[factors], 1 / (COMPONENT_SCALE * spreads)],
+        np.vstack([sized, scores / spreads[:, None]]),
+    )
 
 
 def _relevance(fit: Additive, inputs: Inputs, places: dict[tuple[int, ...], int]) -> np.ndarray:
@@ -169,10 +177,10 @@ def _relevance(fit: Additive, inputs: Inputs, places: dict[tuple[int, ...], int]
     for factors, place in places.items():
         np.maximum.at(sure, list(factors), regression.shrinkage[regression.term[place]])
     found = {
-        name: max(sure[names == name].max(), fit.shrinkage(fit.rows[name][-1]).max(initial=0))
+        name: max(sure[names == name].max(), fit.shrinkage(fit.rows_of(name)).max(initial=0))
         for name in set(names)
     }
-    return np.r_[[found[name] for name in inputs.columns], fit.shrinkage(fit.component_rows)]
+    return np.array([found[name] for name in inputs.columns])
 
 
 def _with_effects(features: Features, fits: list[Additive], left_out: set[str]) -> Features:

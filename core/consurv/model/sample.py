@@ -39,6 +39,11 @@ class Sample:
             axes = leading_axes(standard, as_clusters=self.outcome is not None)
         return Components(tuple(self.numbers), mean, spread, axes), np.ascontiguousarray(standard.T)
 
+    @cached_property
+    def clusters(self) -> np.ndarray:
+        """The components' scores, (components, patients)."""
+        return self.wide[0].axes.T @ self.wide[1]
+
 
 def draw_sample(
     frame: pd.DataFrame, outcome: Outcome | None, group: np.ndarray | None = None

@@ -66,6 +66,12 @@ class Additive:
         slopes[brief] += coefficients[self.number_rows]
         return slopes
 
+    def rows_of(self, name: str | int) -> slice:
+        """A column's last regressors, or those of the component with this number."""
+        if isinstance(name, str):
+            return self.rows[name][-1]
+        return slice(self.component_rows.start + name, self.component_rows.start + name + 1)
+
     def shrinkage(self, rows: slice) -> np.ndarray:
         return self.regression.shrinkage[self.regression.term[rows]]
 
@@ -75,10 +81,12 @@ class Additive:
         bent = self.regression.kind[self.regression.term[rows]] != Kind.STRAIGHT
         return bool(self.shrinkage(rows)[bent].max(initial=0) > 0.5)
 
-    def favour_strong_columns(self) -> set[str]:
+    def favour_strong_columns(self) -> set[str | int]:
         """Those with a clear straight effect, whose bends are from now on more readily believed."""
-        fit, strong = self.regression, set()
-        least = STRONG + 2 * np.log(max(len(self.sample.names) / 30, 1))
+        fit, least = self.regression, STRONG + 2 * np.log(max(len(self.sample.names) / 30, 1))
+        strong: set[str | int] = {
+            *np.flatnonzero(fit.strength[self.component_rows] > STRONG + 3).tolist()
+        }
         for name in self.detailed:
             rows = self.rows[name][0]
             straight = fit.kind[fit.term[rows]] == Kind.STRAIGHT
@@ -101,8 +109,7 @@ def fit_additive(sample: Sample, detailed: dict[str, Terms]) -> list[Additive]:
     whole = len(sample.names) <= ALL_DETAILED
     shared = _shared_axes(own, straight.astype(bool) & whole)
     if brief := [j for j, name in enumerate(sample.numbers) if name not in detailed]:
-        wide, standard = sample.wide
-        components, numbers = wide.axes.T @ standard, standard[brief] if detailed else standard
+        components, numbers = sample.clusters, sample.wide[1][brief if detailed else slice(None)]
     terms += [(Kind.SHARED, 1)] * shared.shape[1] + [(Kind.COMPONENT, 1)] * len(components)
     terms += [(Kind.STRAIGHT, 1)] * len(numbers)
     dense = np.vstack([own, shared.T @ own, components, numbers])

@@ -1,10 +1,11 @@
 """The search for inputs that act together: pairs, and then a third beside a clear pair."""
 
 import numpy as np
+import pandas as pd
 
 from consurv.model.additive.fitting import Additive
 from consurv.model.additive.prior import Kind
-from consurv.model.additive.screening import MOST_PAIRED, pair_strengths
+from consurv.model.additive.screening import MOST_PAIRED, pair_strengths, strengths
 
 MOST_PRODUCTS = 20  # of each kind, in one search
 SEARCHES, ROUNDS = 3, 3
@@ -14,14 +15,15 @@ type Factors = tuple[int, ...]
 
 
 def add_products(
-    fit: Additive, inputs: np.ndarray, columns: np.ndarray, strong: set[str]
+    fit: Additive, inputs: np.ndarray, columns: np.ndarray, strong: set[str | int]
 ) -> dict[Factors, int]:
     """Finish `fit` with products of `inputs`, (inputs, patients), whose `columns` are names.
 
     Returns each product's place among the regressors.
     """
     regression, places = fit.regression, dict[Factors, int]()
-    codes = np.unique(columns, return_inverse=True)[1]
+    codes = pd.factorize(columns)[0]
+    squared = np.flatnonzero([not isinstance(name, str) for name in columns])
     clear = np.array([name in strong for name in columns], int)
     # The columns were picked from more, whose pairs had their chance too.
     others = max(min(len(fit.sample.names), MOST_PAIRED) - len(fit.detailed), 0)
@@ -35,6 +37,10 @@ def add_products(
         # A product is likelier the more of its two parts have a clear effect of their own.
         kind = np.triu(Kind.PRODUCT + clear[:, None] + np.r_[clear, np.ones(len(pairs), int)])
         kind *= (codes[:, None, None] != codes[[(one[0], one[-1]) for one in factors]]).all(-1)
+        # A component has no bends of its own, so it may pair with itself.
+        kind[squared, squared] = Kind.STRONG_PRODUCT
+        slopes = regression.slopes
+        strength[squared, squared] = strengths(inputs[squared] ** 2, slopes.residual, slopes.weight)
         new: dict[Factors, tuple[int, float]] = {}
         for one, more in enumerate(unseen, Kind.PRODUCT):
             first, second = np.nonzero(kind == one)

@@ -30,8 +30,10 @@ def any_strengths(fits: list[Additive]) -> np.ndarray:
         found[numbers] = np.maximum(found[numbers], bend_strengths(standard, slopes))
         found = np.maximum(found, strengths(columns, *likelihood.over_time(slopes)))
         best = np.argsort(-found)[:MOST_PAIRED]
-        paired = pair_strengths(columns[best], slopes).max(axis=1) - 2 * np.log(len(best))
-        found[best] = np.maximum(found[best], paired)
+        pairs = pair_strengths(np.vstack([columns[best], sample.clusters]), slopes)
+        found[best] = np.maximum(
+            found[best], pairs[: len(best)].max(axis=1) - 2 * np.log(len(best))
+        )
     return found
 
 
