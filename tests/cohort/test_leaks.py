@@ -12,6 +12,8 @@ U, V = RANDOM.random((2, N))
 START, YEAR = RANDOM.integers(0, 900, N), RANDOM.uniform(2000, 2010, N)
 OTHER, LEVELS = RANDOM.exponential(1500, N).round(), RANDOM.choice(list("abc"), N)
 HAD = OTHER < TIME
+FIRST = pd.Timestamp("2000-01-01") + pd.to_timedelta((YEAR - 2000) * 365 // 1, "D")
+END, BORN = FIRST + pd.to_timedelta(TIME, "D"), FIRST - pd.to_timedelta(9000 + 20 * START, "D")
 
 LEAKS = {
     "end minus start": {"kept": START, "x": START + TIME - 1},
@@ -41,6 +43,10 @@ LEAKS = {
         "x": (2000 + TIME // 365) * 100 + START % 12 + 1,
         "y": [f"{month % 12 + 1}/{2000 + month % 24 // 12}" for month in START],
     },
+    "a date as a number": {"x": END.dt.strftime("%d%m%Y").astype(int), "kept": 100_000 + START},
+    "a year beside a date": {"x": END.dt.year, "y": FIRST},
+    "an age beside two dates": {"x": (END - BORN).dt.days // 365.25, "y": FIRST, "z": BORN},
+    "a year and an age at the start": {"kept": FIRST.year, "y": FIRST, "x": END, "z": BORN},
     "an age before baseline": {"kept": np.where(U < 0.5, (AGE - OTHER / 365).round(1), np.nan)},
     "intervals before baseline": {
         "kept": RANDOM.exponential(60, N).round(),

@@ -6,7 +6,7 @@ from consurv.cohort.endpoint.patients import rows_left_out
 from consurv.cohort.records import Choices, FlowStep
 from consurv.errors import InputError
 from consurv.present.cohort import read_back
-from tests.cohort.samples import asked, asks, read, two_endpoints, used, with_status
+from tests.cohort.samples import asked, asks, read, repeats_alike, two_endpoints, used, with_status
 from tests.simulate import table_of
 
 
@@ -343,3 +343,16 @@ def test_a_negative_time_for_all_the_censored_is_asked():
     assert asked(
         "time", pd.DataFrame({"time": [3, 4, 5, -1, -1, -1], "status": [1, 1, 1, 0, 0, 0]})
     )
+
+
+@pytest.mark.parametrize("mark", [1, "Dead"])
+def test_a_status_that_marks_only_the_events_is_asked(mark):
+    frame = with_status([mark, None, mark, None, None])
+    censored, left_out = (read(frame, **r.changes) for r in asked("censored_values", frame).replies)
+    assert (list(censored.outcome.cause), len(left_out)) == ([1, 0, 1, 0, 0], 2)
+    assert repeats_alike(frame, censored) and repeats_alike(frame, left_out)
+
+
+def test_full_width_digits_are_numbers():
+    cohort = read("time,status,bmi\n１２,1,２４．５\n7,0,31\n")
+    assert (list(cohort.outcome.time), list(cohort.predictors["bmi"])) == ([12, 7], [24.5, 31])

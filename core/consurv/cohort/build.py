@@ -25,6 +25,8 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     patients = select_patients(table, choices)
     choices, frame, entry = patients.choices, patients.frame, patients.endpoint.entry
     typed, reasons = _screened(patients)
+    years = _dates(patients, reasons)
+    reasons |= _leaks(patients, typed, reasons, years)
 
     wanted = dict.fromkeys([*choices.include, *choices.only])
     notes, leaking = [], []
@@ -54,7 +56,9 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
     typing = [note for name in kept for note in typed[name].notes]
     if len(typing) > _MOST_NOTES:
         typing[_MOST_NOTES:] = [f"So too for {len(typing) - _MOST_NOTES:,} more columns."]
-    descriptors = {name: typed[name].values for name in described} | _dates(patients, reasons)
+    descriptors = {name: typed[name].values for name in described}
+    # Dates to the month, so that a study can be split by period.
+    descriptors |= {name: own * 12 // 1 / 12 for name, own in years.items() if name in reasons}
     if choices.group in typed and choices.group in reasons:
         descriptors[choices.group] = typed[choices.group].values
     return as_cohort(
@@ -86,10 +90,24 @@ def _screened(patients: Patients) -> tuple[dict[str, Typed], dict[str, str]]:
             reason = screen.by_content(typed[name].values, table.frame[name])
             if reason and (name not in reasons or reason == screen.EMPTY):
                 reasons[name] = reason
-    tested = [name for name in typed if name not in reasons and name != entry]
+    return typed, reasons
+
+
+def _leaks(
+    patients: Patients,
+    typed: dict[str, Typed],
+    reasons: dict[str, str],
+    years: dict[str, pd.Series],
+) -> dict[str, str]:
+    tested = [name for name in typed if name not in reasons and name != patients.endpoint.entry]
     columns = {name: one.values for name, one in typed.items() if reasons.get(name) != screen.EMPTY}
     coded = {name for name, one in typed.items() if one.codes}
-    return typed, reasons | find_leaks(columns, tested, patients.outcome, patients.entry, coded)
+    # A year of last contact leaks beside the date of diagnosis, and an age beside two dates.
+    starts = {name: years[name] for name in sorted(years, key=lambda n: years[n].median())[:4]}
+    for name in list(starts)[1:]:
+        birth = next(iter(starts))
+        starts[f"{name} - {birth}"] = years[name] - years[birth]
+    return find_leaks(columns, tested, patients.outcome, patients.entry, coded, starts)
 
 
 def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
@@ -107,14 +125,14 @@ def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
 
 
 def _dates(patients: Patients, reasons: dict[str, str]) -> dict[str, pd.Series]:
-    """Dates as calendar years, to the month, so that a study can be split by period."""
+    """The file's dates as calendar years."""
     found, choices = {}, patients.choices
     for name, reason in reasons.items():
         if reason == screen.DATE or name == choices.start:
             with suppress(InputError):
                 typed = date_as_predictor(patients.frame[name], patients.table, choices.date_order)
                 if typed.is_date:
-                    found[name] = typed.values * 12 // 1 / 12
+                    found[name] = typed.values
     return found
 
 

@@ -30,9 +30,21 @@ _FORMS = [
         rf"(?:[a-z]+,? )?{_NAME}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
     )
 ] + [_EITHER_WAY]
-_MONTH = re.compile(
-    rf"(19|20)\d\d([-/]?(0[1-9]|1[0-2])|[-/]\d)|(\d\d?|{_NAME})[-/. ](19|20)\d\d", re.IGNORECASE
+_D, _M, _Y = r"(0[1-9]|[12]\d|3[01])", "(0[1-9]|1[0-2])", r"(19|20)\d\d"
+_PERIOD = re.compile(
+    rf"{_Y}([-/年]\d\d?月?|[- ]?[QT][1-4])|(Q?\d\d?[-/ ]{_Y}|{_NAME}[-/ ](19|20)?\d\d)",
+    re.IGNORECASE,
 )
+# Dates kept as numbers, which lose a leading zero.
+_PACKED = [
+    re.compile(form)
+    for form in (
+        _Y + _M,
+        rf"(19|20)?\d\d{_M}{_D}(\d{{4}}|\d{{6}})?",
+        rf"({_D}|[1-9]){_M}(19|20)?\d\d",
+        rf"({_M}|[1-9]){_D}(19|20)?\d\d",
+    )
+]
 _EPOCH = datetime.datetime(1970, 1, 1)
 _SAMPLE = 50
 DAYS_A_YEAR = 365.25
@@ -53,12 +65,19 @@ def holds_dates(column: pd.Series) -> bool:
     return sum(_parts(level) is not None for level in written) > len(written) / 2
 
 
-def holds_months(column: pd.Series) -> bool:
-    """Whether a column's values are months of several years: 201503, 2015-03 or 03/2015."""
-    levels = as_text(column[:1000].dropna()).cat.categories[:_SAMPLE]
-    return len(levels) > 12 and sum(bool(_MONTH.fullmatch(one)) for one in levels) > 0.9 * len(
-        levels
-    )
+def looks_dated(column: pd.Series) -> bool:
+    """Whether a column holds dates, even in a form that gives no day for sure: 03/2015, 310315."""
+    if is_text(column):
+        levels = column.cat.categories[:_SAMPLE]
+        periods = sum(bool(_PERIOD.fullmatch(level)) for level in levels)
+        return periods > max(12, 0.9 * len(levels)) or holds_dates(column)
+    values = column.to_numpy()
+    if not (np.fmax.reduce(values) > 1e4 and np.nanmin(values) > 100):
+        return False
+    numbers = [f"{value:06.0f}" for value in pd.unique(values[~np.isnan(values)][:1000])[:_SAMPLE]]
+    # Consecutive numbers may fit a form by chance, but not with several years or months.
+    varied = len(numbers) > 12 and len({number[:4] for number in numbers}) > 1
+    return (varied and any(all(map(f.fullmatch, numbers)) for f in _PACKED)) or holds_dates(column)
 
 
 def date_order(

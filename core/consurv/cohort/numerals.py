@@ -24,6 +24,7 @@ UNKNOWN = frozenset(
 
 _SPACES = "[ \u00a0\u202f\u2009'’]"
 _BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\+$")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 _NINES = frozenset(
     float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(4)
 )
@@ -61,6 +62,8 @@ def finite(numbers: pa.Array | pa.ChunkedArray) -> np.ndarray:
 def level_numbers(levels: pd.Index, bounds: bool = False) -> np.ndarray:
     """The number that each text spells, or NaN. With `bounds`, "<0.1" is 0.1 and "90+" is 90."""
     text = pa.array([_BOUND.sub("", level) for level in levels] if bounds else levels, pa.string())
+    if pc.any(pc.match_substring_regex(text, "[０-９]")).as_py():
+        text = pa.array([level.translate(_FULL_WIDTH) for level in text.to_pylist()], pa.string())
     point, comma = parse_numbers(text, "."), parse_numbers(text, ",")
     if np.isnan(comma).sum() < np.isnan(point).sum():
         point, comma = comma, point

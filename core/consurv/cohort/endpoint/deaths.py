@@ -78,9 +78,10 @@ def _by_values(
     """Death from any cause marks every death from one cause, or is the status of a later time."""
     choices, time = follow_up.choices, follow_up.time
     event = (follow_up.cause == 1) & np.isfinite(time)
-    if choices.only or min(event.sum(), censored.sum()) < 20:
+    if min(event.sum(), censored.sum()) < 20:
         return
     settled = {*outcome_columns(choices), *choices.include, *choices.exclude, choices.group}
+    settled.update(choices.only)
     for source in conventions_of(frame.columns):  # such as REDCap's marks of a completed form
         settled.update(columns_like(source.follow_up, searched(frame)))
     first = frame.head(2000)
@@ -95,7 +96,8 @@ def _by_values(
         ):  # a time of death, blank for the rest
             yield Deaths(later, {"competing_time": later}, False), np.isfinite(when)
     one_endpoint = names.endpoint_of(str(choices.event))
-    its_status = later and _placed_alike(list(frame), choices, later)
+    beside = _placed_beside(list(frame), choices, later) if later else []
+    its_status = next((name for name in beside if first[name].nunique() == 2), None)
     for name in few:
         if (names.role(name) or names.names_follow_up(name)) and not says_death(name):
             continue  # it names another event
@@ -121,12 +123,13 @@ def _fewer_by_far(marked: np.ndarray, event: np.ndarray, censored: np.ndarray) -
     return bool(0.02 < share < 0.8 and marked[event | censored].mean() ** event.sum() < 1e-6)
 
 
-def _placed_alike(columns: list[str], choices: Choices, later: str) -> str | None:
-    """The column that stands to the later time as the status stands to the outcome's time."""
+def _placed_beside(columns: list[str], choices: Choices, later: str) -> list[str]:
+    """Where the later time's status may stand: as the outcome's does to its time, or next to it."""
     if not (choices.time and choices.event):
-        return None
-    place = columns.index(later) + columns.index(choices.event) - columns.index(choices.time)
-    return columns[place] if 0 <= place < len(columns) else None
+        return []
+    steps = (columns.index(choices.event) - columns.index(choices.time), 1, -1)
+    places = (columns.index(later) + step for step in steps)
+    return [columns[place] for place in places if 0 <= place < len(columns)]
 
 
 def _ends_sooner(when: np.ndarray | None, marked: np.ndarray) -> bool:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from consurv.cohort import dates, names
+from consurv.cohort.asking import Fork, Reply
 from consurv.cohort.choices import outcome_columns, searched, typed_day
-from consurv.cohort.endpoint.status import Roles
+from consurv.cohort.endpoint.status import BLANK, Roles
 from consurv.cohort.endpoint.units import DAYS_IN, in_unit_of, same_time
 from consurv.cohort.numerals import UNKNOWN, as_text, is_text, to_numbers
 from consurv.cohort.records import Choices
@@ -43,12 +44,29 @@ def read_follow_up(frame: pd.DataFrame, choices: Choices, status: Roles | None) 
     follow_up = (_from_dates if choices.start else _from_durations)(frame, choices, status)
     if status is None:
         return follow_up
+    _ask_about_blanks(frame, follow_up, status)
     return replace(
         follow_up,
         time=np.where(status.known, follow_up.time, np.nan),
         known=status.known,
         left_out={NO_CAUSE: status.column.rows(status.no_cause)},
     )
+
+
+def _ask_about_blanks(frame: pd.DataFrame, follow_up: FollowUp, status: Roles) -> None:
+    """Some files mark only the events. To leave out the rest would leave nobody who survives."""
+    name, choices = status.column.name, follow_up.choices
+    blanks = int((frame[name].isna() & np.isfinite(follow_up.time)).sum())
+    if status.events and not status.censored and blanks > max(2, 0.02 * len(frame)):
+        raise Fork(
+            f"Nobody is censored in {quoted(name)}, but {blanks:,} rows have a time and "
+            "a blank status. What does a blank mean?",
+            "censored_values",
+            [
+                Reply("no event", {"censored_values": (BLANK,)}),
+                Reply("not known: leave them out", {"where": (*choices.where, (name, "!=", ""))}),
+            ],
+        )
 
 
 def check_form(choices: Choices) -> None:

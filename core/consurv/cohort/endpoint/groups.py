@@ -87,6 +87,8 @@ def _matches(
     hashed = _hashed(values, columns, rows)
     ordered = np.sort(hashed)
     repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])[:_SAMPLE]
+    if not len(repeated):
+        return np.empty(0, int), np.empty(0, int)
     among = np.flatnonzero(pd.Series(hashed).isin(repeated) & ~np.isnan(values[columns[0], rows]))
     _, first, kind = np.unique(hashed[among], return_index=True, return_inverse=True)
     among = np.arange(values.shape[1])[rows][among]
@@ -122,6 +124,8 @@ def _copies_with_outcome(values: np.ndarray, many: list[int]) -> np.ndarray:
     Those with an event show which columns these are: the censored may share a time by design.
     """
     ended = np.flatnonzero(values[_CAUSE] > 0)
+    # Of a large cohort, those with some of the times: copies are drawn together.
+    ended = ended[(_hashed(values, [_TIME], ended) >> 32) % (len(ended) // (10 * _SAMPLE) + 1) == 0]
     for width in (2, 1):
         for start in range(min(len(many) - width + 1, _MOST_TRIED)):
             rows, lead = _matches(values, [*many[start : start + width], _TIME], ended)

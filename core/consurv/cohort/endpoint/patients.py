@@ -18,7 +18,7 @@ from consurv.cohort.endpoint.proposal import (
     require_one_endpoint,
 )
 from consurv.cohort.endpoint.repeats import find_patients, merge_rows, share_outcome
-from consurv.cohort.endpoint.status import Roles, read_roles, status_column
+from consurv.cohort.endpoint.status import BLANK, Roles, read_roles, status_column
 from consurv.cohort.filters import apply_filters
 from consurv.cohort.labels import says_death
 from consurv.cohort.numerals import number_text
@@ -159,7 +159,7 @@ def _read_status(
         choices,
         event_values=roles.events or choices.event_values,
         competing_values=roles.competing,
-        censored_values=roles.censored if several else (),
+        censored_values=roles.censored if several or BLANK in roles.censored else (),
     )
 
 

@@ -25,6 +25,7 @@ from consurv.errors import InputError
 from consurv.questions import Question
 from consurv.words import listed, quoted
 
+BLANK = "(blank)"  # how the user names the empty cells of a status
 _MOST_VALUES = 200
 _MOST_IN_REPLY = 12
 _ENDING = (Meaning.DEATH, Meaning.COMPETING, Meaning.NO_CAUSE)
@@ -124,6 +125,8 @@ def status_column(
     if "+" in text.cat.categories and "-" in unknown:
         unknown.remove("-")
     text = text.cat.remove_categories([level for level in unknown if level not in typed])
+    if BLANK in typed:
+        text = text.cat.add_categories(BLANK).mask(column.isna(), BLANK)
     levels = list(text.cat.categories)
     if not levels:
         raise InputError(f"The status column {quoted(name)} is empty. Choose another.")
@@ -147,7 +150,7 @@ def status_column(
                 flags[level] = level[0] == "1"  # cBioPortal's coding, whatever the words
     if convention and convention.event_value and np.isfinite(level_numbers(pd.Index(levels))).all():
         flags = {level: level == convention.event_value for level in levels}
-    in_file = list(as_text(table.frame[name]).cat.categories)
+    in_file = [*as_text(table.frame[name]).cat.categories, BLANK]
     said = [description, *map(" = ".join, table.labels.get(name, {}).items())]
     return StatusColumn(name, text, labels, flags, in_file, codes, "; ".join(filter(None, said)))
 

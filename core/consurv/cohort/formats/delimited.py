@@ -56,7 +56,8 @@ def read_delimited(data: bytes) -> Grid:
 
 def encoding_of(data: bytes) -> str:
     """Valid UTF-8 is always UTF-8."""
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    telling = 100_000 if data.isascii() else len(data) + 1
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=telling)["encoding"]
     if found is None:
         raise InputError(_NOT_A_TABLE)
     return found

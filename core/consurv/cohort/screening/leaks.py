@@ -32,12 +32,14 @@ def find_leaks(
     columns: dict[str, pd.Series],
     tested: list[str],
     outcome: Outcome,
-    entry: np.ndarray | None = None,
-    coded: Collection[str] = (),
+    entry: np.ndarray | None,
+    coded: Collection[str],
+    starts: dict[str, pd.Series],
 ) -> dict[str, str]:
     """The reason for each of the `tested` columns that leaks. The other `columns` are evidence.
 
-    `coded` are those in which a code such as 9999 was blanked.
+    `coded` are those in which a code such as 9999 was blanked. `starts` are further numbers
+    that a column may count on from.
     """
     sample = draw_sample(outcome, entry, len(tested))
     reasons: dict[str, str] = {}
@@ -85,6 +87,7 @@ def find_leaks(
         scale = numeric & (block.distinct >= _FEWEST_VALUES_IN_A_PAIR)
         numbers |= {block.names[i]: columns[block.names[i]] for i in np.flatnonzero(scale)}
 
+    numbers |= starts
     for end, other, is_start in find_pairs(numbers, sample):
         reasons.setdefault(
             end, f"{'minus' if is_start else 'with'} {quoted(other)}, it is the time"

@@ -5,7 +5,7 @@ import pandas as pd
 
 from consurv.cohort import names
 from consurv.cohort.choices import outcome_columns
-from consurv.cohort.dates import holds_dates, holds_months
+from consurv.cohort.dates import looks_dated
 from consurv.cohort.endpoint.conventions import columns_like, conventions_of
 from consurv.cohort.endpoint.patients import Patients
 from consurv.cohort.endpoint.proposal import MOST_STATUS_VALUES
@@ -75,7 +75,7 @@ def by_content(column: pd.Series, in_file: pd.Series) -> str | None:
         return _of_text(column, int(np.count_nonzero(np.bincount(filled))), len(filled))
     if (filled != np.floor(filled)).any():
         return None
-    if filled.min() > 1e5 and (holds_dates(column) or holds_months(column)):
+    if looks_dated(column):
         return DATE
     if _numbers_rows(in_file.to_numpy(), name):
         return ROW_NUMBER
@@ -102,7 +102,7 @@ def _numbers_rows(values: np.ndarray, name: str) -> bool:
 
 
 def _of_text(column: pd.Series, distinct: int, filled: int) -> str | None:
-    if holds_dates(column) or holds_months(column):
+    if looks_dated(column):
         return DATE
     mostly_unique = distinct > 0.45 * filled
     if mostly_unique and names.names_identifier(str(column.name)):
