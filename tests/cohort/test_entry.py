@@ -110,3 +110,9 @@ def test_an_entry_in_another_unit_is_refused():
         read(frame.assign(age_out=frame["age_out"] * 12), time="age_out", entry="age")
     with pytest.raises(InputError, match="another unit"):
         read("entry_months,days,status\n1,50,1\n2,90,0\n", time="days", entry="entry_months")
+
+
+def test_an_entry_under_an_unknown_name_is_pointed_out():
+    frame = simulated().assign(vstup=np.random.default_rng(1).integers(1, 900, 300))
+    cohort = read(frame.assign(time=frame["time"] + frame["vstup"]))
+    assert used(cohort) == ["age", "sex"] and "choose it as the entry" in cohort.reading.notes[-1]

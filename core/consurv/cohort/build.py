@@ -7,7 +7,7 @@ import pandas as pd
 from consurv.cohort.endpoint.patients import Patients, as_cohort, select_patients
 from consurv.cohort.records import Choices, Cohort
 from consurv.cohort.screening import screen
-from consurv.cohort.screening.leaks import find_leaks
+from consurv.cohort.screening.leaks import DURING, find_leaks
 from consurv.cohort.screening.predictors import Typed, as_predictor, date_as_predictor, record_of
 from consurv.cohort.table import Table
 from consurv.errors import InputError
@@ -43,7 +43,7 @@ def build_cohort(table: Table, choices: Choices) -> Cohort:
         if screen.by_content(frame[name], frame[name]) == screen.DATE:
             typed[name] = date_as_predictor(frame[name], table, choices.date_order)
 
-    notes += _repeats_note(patients, reasons)
+    notes += _repeats_note(patients, reasons) + _entry_note(patients, typed, reasons)
     unwanted = [name for name in typed if name not in wanted] if choices.only else choices.exclude
     unwanted = [name for name in unwanted if name != entry or name in choices.exclude]
     by_choice = dict.fromkeys(unwanted, screen.BY_CHOICE)
@@ -120,6 +120,19 @@ def _repeats_note(patients: Patients, reasons: dict[str, str]) -> list[str]:
                 f"Values of {quoted(name)} repeat. If it identifies patients, choose it as the "
                 "identifier, so that nobody counts twice; "
                 "if families or the like, as the group."
+            ]
+    return []
+
+
+def _entry_note(patients: Patients, typed: dict[str, Typed], reasons: dict[str, str]) -> list[str]:
+    """By its values, an entry is a time during follow-up that every patient reached."""
+    if patients.choices.entry or patients.choices.no_entry:
+        return []
+    for name in (name for name, reason in reasons.items() if reason == DURING):
+        if typed[name].values.between(0, patients.outcome.time, "neither").mean() > 0.9:
+            return [
+                f"Nearly everyone was followed past their time in {quoted(name)}. If that is when "
+                "they joined the cohort, choose it as the entry, or survival will look too good."
             ]
     return []
 
