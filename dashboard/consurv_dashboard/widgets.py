@@ -133,6 +133,15 @@ def show_file(caption: str, key: str, discard: Callable[[], None]) -> None:
         )
 
 
+def offer_removal(created: str, remove: Callable[[], object]) -> None:
+    """Of a stored result, to whoever manages the study. `created` tells it from the others."""
+    if (entry := session.current()) and session.visitor().manages(entry):
+        # Each result has a box of its own, so a second click finds no button under it.
+        with st.popover("Remove", icon=":material/delete:", key=f"removing-{created}"):
+            label = "Remove it from the study and its report"
+            st.button(label, key=f"remove-{created}", on_click=remove)
+
+
 def download(
     label: str,
     make: Callable[[], bytes | str],

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser import exploring
 from tests.browser.driving import click, go_to, main_text, shows, upload
-from tests.browser.exploring import press
+from tests.browser.exploring import enter, press
 from tests.simulate import clinical_cohort
 
 MORE = "More: filters, competing events, delayed entry and groups"
@@ -75,6 +75,13 @@ def test_the_work_outlasts_errors_pages_refreshes_uploads_and_other_studies(
     shows(page, "mended.csv has 200 patients")
     expect(page.get_by_role("button", name="Train", exact=True)).to_be_visible()
     assert "Training is finished" not in main_text(page)
+    press(page, "Advanced settings")
+    enter(page, "Seed", "7")
+    go_to(page, "Cohort")
+    page.get_by_role("combobox", name="Predictors (5)").press("Backspace")
+    shows(page, "Predictors (4)")
+    go_to(page, "Train")
+    expect(page.get_by_label("Seed", exact=True)).to_have_value("7")
 
     go_to(page, "Cohort")
     upload(page, "another study.csv", mended[["months", "status"]].assign(weight=mended["age"]))

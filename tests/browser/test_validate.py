@@ -32,6 +32,7 @@ def test_a_cohort_is_mapped_validated_and_kept(visit, dashboard, study_folder):
     shows(page, "after leaving out 30")
     click(page, "Validate")
     shows(page, "ConSurv, external")
+    expect(page.get_by_text("other.csv: 500 patients")).to_be_in_viewport()
     assert "converted from years to months" in main_text(page)
     assert "never saw" not in main_text(page)
 
@@ -48,7 +49,7 @@ def test_a_cohort_is_mapped_validated_and_kept(visit, dashboard, study_folder):
 
 def test_a_double_click_removes_one_validation(visit, dashboard, study_folder):
     entry = dashboard.add_study(study_folder)
-    for horizon in (24, 36, 48):
+    for horizon in (24, "3 years", 48):
         consurv.validate(entry.study_folder, clinical_cohort(200, 1), horizon, save=True)
     page = visit(dashboard.owner_url)
     page.goto(dashboard.link_to(entry))
@@ -103,3 +104,6 @@ def test_centres_are_left_out_and_another_model_is_matched_and_scored(study_page
     press(page, "Leave out centres")
     shows(page, "Pooled over 3 centres")
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    click(page, "Remove")
+    click(page, "Remove it from the study and its report")
+    expect(page.get_by_role("button", name="Refit and score")).to_be_enabled()

@@ -48,6 +48,11 @@ def test_many_times_give_no_warning(new):
     assert len(risks.filter(like="risk_").columns) == 120
 
 
+def test_a_dictionary_is_one_patient(new):
+    one = consurv.predict(clinical_study(), new.iloc[0].to_dict())
+    pd.testing.assert_frame_equal(one, consurv.predict(clinical_study(), new[:1]))
+
+
 def test_a_row_a_patient_in_order_with_times_as_typed(predict, new):
     risks = predict(new[new.columns[::-1]], "--at", "60", "--at", "12.50")
     assert list(risks) == ["id", "risk_60", "risk_12.50", "in_study", "flags"]

@@ -60,7 +60,7 @@ def test_what_the_study_never_saw_is_flagged_on_its_row():
 def test_a_missing_column_or_text_for_a_number_is_named():
     with pytest.raises(InputError, match='"sex" and "site"'):
         matched("age,x\n60,1\n")
-    with pytest.raises(InputError, match='"age" holds text, such as "old"'):
+    with pytest.raises(InputError, match=r'"age" holds text, such as "old".* map_level'):
         matched("age,sex,site\nold,male,X\n")
     with pytest.raises(InputError, match='no predictor "agee"'):
         matched(FRAME, map={"agee": "age"})

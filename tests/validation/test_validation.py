@@ -133,6 +133,11 @@ def test_another_endpoint_and_odd_predictors_are_noticed(validated, second):
     assert "The endpoint is called" in notices
 
 
+def test_a_status_that_names_no_event_is_noticed_by_a_model_file(validated, second, trained_study):
+    frame, model = second.rename(columns={"death": "status"}), trained_study.model().published()
+    assert '"death" in the study and "status" in' in said(validated(frame, model, event="status"))
+
+
 def test_standardised_differences_match_a_hand_calculation(second, plain):
     spread = np.sqrt((OWN["age"].var(ddof=0) + second["age"].var(ddof=0)) / 2)
     assert plain.standardised["age"] == pytest.approx(

@@ -1,6 +1,6 @@
 """Risks for a table of patients."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,14 @@ from consurv.study.records import Study, model_in_use
 
 def predict(
     source: Study | Model,
-    patients: pd.DataFrame | str | Path,
+    patients: pd.DataFrame | Mapping[str, Any] | pd.Series | str | Path,
     at: float | str | Iterable[float | str] | None = None,
     explain: bool = False,
     method: str | None = None,
     sheet: str | None = None,
     **matching: Any,
 ) -> pd.DataFrame:
-    """A row a patient, as `consurv predict` writes it.
+    """A row a patient, as `consurv predict` writes it. A dictionary is one patient.
 
     `at` holds times in the study's unit, or such as "18 months"; by default the horizon. `explain`
     adds each predictor's contribution to the risk at the first. `method` is "ConSurv", "CoxPH" or
@@ -33,6 +33,8 @@ def predict(
     wanted = model.horizon if at is None else at
     times = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     typed = [time if isinstance(time, str) else f"{time:.15g}" for time in times]
+    if isinstance(patients, Mapping | pd.Series):
+        patients = pd.DataFrame([dict(patients)])
     table, mapping = as_table(patients, sheet), mapping_of(model.reading, **matching)
     risks = predict_table(source, table, typed, method=method, mapping=mapping, explained=explain)
     risks.table.attrs["notices"] = [notice.text for notice in risks.notices]

@@ -21,6 +21,7 @@ from consurv.matching.mapping import take_mapping
 from consurv.matching.patients import SecondCohort, match_cohort
 from consurv.methods import MAIN
 from consurv.notices import Notice
+from consurv.patient.times import read_time
 from consurv.present.validation import REPLACED
 from consurv.study.model import Model
 from consurv.study.progress import OnProgress, listener
@@ -36,15 +37,15 @@ type File = pd.DataFrame | Table | str | Path
 def validate(
     source: Source,
     other: Cohort | File,
-    horizon: float | None = None,
+    horizon: float | str | None = None,
     *,
     save: bool = False,
     **options: Any,
 ) -> external.Validation:
     """Score a study or a model on a second cohort. Nothing is refitted.
 
-    `horizon` is in the study's unit, and by default its own. With `save`, the result is kept in
-    the study's folder, for its report.
+    `horizon` is in the study's unit, or such as "3 years", and by default the study's own. With
+    `save`, the result is kept in the study's folder, for its report.
     """
     opened, second, at = _matched(source, other, horizon, options)
     result = external.validate(opened, second, at).validation
@@ -54,7 +55,7 @@ def validate(
 def recalibrate(
     source: Source,
     other: Cohort | File,
-    horizon: float | None = None,
+    horizon: float | str | None = None,
     *,
     site: str | None = None,
     method: str | None = None,
@@ -135,7 +136,7 @@ def _opened(source: Source) -> Study | Model:
 
 
 def _matched(
-    source: Source, other: Cohort | File, horizon: float | None, options: dict[str, Any]
+    source: Source, other: Cohort | File, horizon: float | str | None, options: dict[str, Any]
 ) -> tuple[Study | Model, SecondCohort, float]:
     opened = _opened(source)
     mapping, unit = (
@@ -152,4 +153,6 @@ def _matched(
         second = match_cohort(opened, other, mapping, unit)
     else:
         raise InputError("This cohort is already read. Give its reading options to read_cohort.")
+    if isinstance(at, str):
+        at = read_time(at, second.scale.unit)
     return opened, second, opened.horizon if at is None else at

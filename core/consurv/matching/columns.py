@@ -41,9 +41,14 @@ def match_predictors(
         column, given = frame[sources[predictor.name]], mapping.levels.get(predictor.name, {})
         if predictor.kind == "category" and any(map(is_band, given)):
             given = in_bands(as_text(column).cat.categories, given) | given
-        columns[predictor.name] = values = read_predictor(
-            column, predictor, table, given=given, rows=rows, date_order=date_order
-        )
+        try:
+            columns[predictor.name] = values = read_predictor(
+                column, predictor, table, given=given, rows=rows, date_order=date_order
+            )
+        except InputError as error:
+            if predictor.kind == "category" or predictor.is_date or dates.holds_dates(column):
+                raise
+            raise Question(f"{error} Or does each word stand for a number?", "map_level") from None
         settled = predictor.name in mapping.accept_unseen or table.sha256 == reading.sha256
         if isinstance(values, pd.Categorical) and not settled:
             _ask_if_unseen(values, predictor)

@@ -33,7 +33,9 @@ def endpoint_notices(model: Reading, endpoint: Endpoint, choices: Choices) -> li
     own = model.endpoint
     names = [own.event_name, endpoint.event_name]
     if _UNNAMED in names:  # all there is to go by is the column, which a model file does not keep
-        names = [one.event or one.event_date or "" for one in (model.choices, choices)]
+        columns = [one.event or one.event_date or "" for one in (model.choices, choices)]
+        named = [columns[n] if name == _UNNAMED else name for n, name in enumerate(names)]
+        names = columns if columns[0].casefold() == columns[1].casefold() else named
     texts = []
     if all(names) and names[0].casefold() != names[1].casefold():
         texts.append(

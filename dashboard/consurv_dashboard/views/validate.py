@@ -17,7 +17,7 @@ from consurv_dashboard.views.parts.centres import show_centres
 from consurv_dashboard.views.parts.other_model import show_other_model
 from consurv_dashboard.views.parts.second_cohort import ask_second_cohort
 from consurv_dashboard.views.parts.validation_result import show_validation
-from consurv_dashboard.widgets import Upload, kept, show_error, show_file, upload_box
+from consurv_dashboard.widgets import Upload, kept, offer_removal, show_error, show_file, upload_box
 from consurv_dashboard.workspace import memory, session
 
 SECOND, CENTRES, OTHER = MODES = (
@@ -25,7 +25,7 @@ SECOND, CENTRES, OTHER = MODES = (
     "Leave out centres",
     "Score another model's risks",
 )
-MODEL_FILE, REFUSAL = "validate.model", "validate.model-refused"
+MODEL_FILE, REFUSAL = "validate.model", "validate.refused"
 
 
 def take_model(upload: Upload) -> None:
@@ -61,22 +61,25 @@ def stored(study_key: str, revision: str, _study: Study) -> tuple[list[Validatio
 
 
 def ask(source: Study | Model, key: str, can_go_back: bool) -> None:
-    st.markdown(
-        "A model is believed once it has worked on another hospital's patients. Give a cohort "
-        "with the same predictors and endpoint. Nothing is refitted."
-    )
-    ready = ask_second_cohort(source, key)
-    buttons = st.container(horizontal=True, vertical_alignment="center")
+    form = st.empty()
+    with form.container():
+        st.markdown(
+            "A model is believed once it has worked on another hospital's patients. Give a cohort "
+            "with the same predictors and endpoint. Nothing is refitted."
+        )
+        ready = ask_second_cohort(source, key)
+        buttons = st.container(horizontal=True, vertical_alignment="center")
     if ready and buttons.button("Validate", type="primary"):
+        form.empty()  # or the page would stay scrolled down, past the finding
         try:
             with st.spinner("Predicting and measuring…"):
                 validated = validate(source, *ready)
         except InputError as error:
-            show_error(error)
-            return
-        memory.forget(f"{key}.view.")
-        result = keep(validated.validation, source)
-        memory.remember(f"{key}.latest", replace(validated, validation=result))
+            st.session_state[REFUSAL] = str(error)
+        else:
+            memory.forget(f"{key}.view.")
+            result = keep(validated.validation, source)
+            memory.remember(f"{key}.latest", replace(validated, validation=result))
         st.rerun()
     if can_go_back:
         buttons.button("Back to the results", on_click=memory.forget, args=(f"{key}.view.asking",))
@@ -114,22 +117,15 @@ def show_external(source: Study | Model, key: str) -> None:
         if len(labels) > 1:
             choice = kept(f"{key}.view.chosen", label, among=labels)
             label = st.selectbox("Validation", list(labels)[::-1], width=440, **choice)
-        chosen, entry = labels[label], session.current()
+        chosen = labels[label]
         st.button(
             "Validate another cohort or horizon",
             icon=":material/add:",
             on_click=memory.remember,
             args=(f"{key}.view.asking", True),
         )
-        if isinstance(source, Study) and entry and session.visitor().manages(entry):
-            # Each validation has a box of its own, so a second click finds no button under it.
-            with st.popover("Remove", icon=":material/delete:", key=f"removing-{chosen.created}"):
-                st.button(
-                    "Remove it from the study and its report",
-                    key=f"remove-{chosen.created}",
-                    on_click=remove,
-                    args=(source, chosen),
-                )
+        if isinstance(source, Study):
+            offer_removal(chosen.created, lambda: remove(source, chosen))
     show_validation(source, chosen, latest if latest and latest.validation is chosen else None)
 
 

@@ -1,5 +1,7 @@
 """Leaving out each centre of the study in turn, or its latest patients."""
 
+from functools import partial
+
 import streamlit as st
 
 from consurv.errors import InputError
@@ -11,7 +13,7 @@ from consurv.validation.centres import LeftOut, columns_to_leave_out
 from consurv.validation.store import load_centres, remove_result, result_id
 from consurv_dashboard.views.parts.measures import show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
-from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
+from consurv_dashboard.widgets import kept, offer_removal, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
 
 
@@ -64,11 +66,4 @@ def _show(study: Study, result: LeftOut) -> None:
     show_figure(centres_figure(account), name)
     st.caption(markdown(f"{account.how} {account.unscored}"))
     show_wrapped(account.table, name, centres_numbers(result))
-    if (entry := session.current()) and session.visitor().manages(entry):
-        st.button(
-            "Remove from the study and its report",
-            key=f"remove-{result.created}",
-            type="tertiary",
-            on_click=remove_result,
-            args=(result, session.study_folder(), study.id),
-        )
+    offer_removal(result.created, partial(remove_result, result, session.study_folder(), study.id))

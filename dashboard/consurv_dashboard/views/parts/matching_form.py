@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from consurv.cohort.endpoint.patients import Patients
 from consurv.cohort.endpoint.units import DAYS_IN
@@ -26,6 +27,7 @@ from consurv_dashboard.views.parts.cohort_questions import show_problem
 from consurv_dashboard.widgets import kept
 
 MOST_ASKED = 24  # boxes at a time, for columns and for values
+BOX_WIDTH = 280
 
 
 @dataclass
@@ -89,6 +91,11 @@ def show_matching_problem(draft: Draft, reading: Reading, problem: InputError) -
         st.button("They are new values: go on", on_click=accept, args=(problem.predictor.name,))
 
 
+def _boxes() -> DeltaGenerator:
+    """Not columns, which would cut names short in a narrow window and which Tab walks down."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
 def _answers(draft: Draft, reading: Reading) -> _Answers:
     """They hold for the file mended too, but not for another model."""
     return draft.said.setdefault(f"matching {hash(reading.predictors)}", _Answers())
@@ -119,14 +126,14 @@ def _ask_columns(
         if at_work:
             st.caption(f"{found}.")
         asked = {*answers.columns, *lacking[:MOST_ASKED], *list(sources)[:MOST_ASKED]}
-        cells = st.columns(4)
+        cells = _boxes()
         # Those that needed the user come first, and keep their place once they are answered.
         in_order = sorted(
             (name for name in sources if name in asked),
             key=lambda name: bool(sources[name]) and name not in answers.columns,
         )
-        for index, name in enumerate(in_order):
-            cells[index % 4].selectbox(
+        for name in in_order:
+            cells.container(width=BOX_WIDTH).selectbox(
                 markdown(name),
                 list(table.frame.columns),
                 index=None,
@@ -153,9 +160,9 @@ def _ask_values(
         st.checkbox(markdown(f"The other values of {name} are new, and tell nothing"), **undo)
     if predictor.levels and are_measurements(pd.Index(values), predictor.levels):
         return _ask_bands(draft, predictor, values, answers)
-    cells = st.columns(4)
-    for index, value in enumerate(values[:room]):
-        cell, label = cells[index % 4], markdown(f"{name} = {value}")
+    cells = _boxes()
+    for value in values[:room]:
+        cell, label = cells.container(width=BOX_WIDTH), markdown(f"{name} = {value}")
         now, change = said.get(value), partial(choose, value)
         if predictor.levels:
             bound = draft.bound(f"level-{name}-{value}", now, change)
@@ -183,12 +190,12 @@ def _ask_bands(
         + " Give each level its band, such as `<=20`, `21 to 50` or `>50`. Where two overlap, the "
         "one that ends first counts."
     )
-    cells = st.columns(4)
-    for index, level in enumerate(levels):
-        change = partial(bands.__setitem__, level)
+    cells = _boxes()
+    for level in levels:
+        cell, change = cells.container(width=BOX_WIDTH // 2), partial(bands.__setitem__, level)
         bound = draft.bound(f"band-{name}-{level}", bands.get(level, ""), change)
-        if (band := cells[index % 4].text_input(markdown(level), **bound)) and not is_band(band):
-            cells[index % 4].caption(":red[This is no band, and is not used.]")
+        if (band := cell.text_input(markdown(level), **bound)) and not is_band(band):
+            cell.caption(":red[This is no band, and is not used.]")
     switch = draft.bound(
         f"banded-{name}",
         name in answers.banded,

@@ -1,6 +1,5 @@
 """The Train button, with the settings behind it and whether there are enough patients."""
 
-from dataclasses import astuple
 from pathlib import PurePath
 from typing import Any
 
@@ -115,7 +114,8 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
         st.page_link("views/cohort.py", label="Change the cohort", icon=":material/arrow_back:")
         return
     reading, introduction = cohort.reading, st.container()
-    key = f"{reading.sha256}-{hash(astuple(reading.choices))}-{earlier.id if earlier else ''}"
+    # The settings outlast a change of predictors and a mended file, but not a change of unit.
+    key = earlier.id if earlier else str(hash((reading.file_name, reading.endpoint.unit)))
     name, settings, r_squared = ask_settings(
         cohort, earlier.settings if earlier else Settings(), key
     )
@@ -138,5 +138,6 @@ def offer_training(cohort: Cohort, earlier: Study | None = None) -> None:
         disabled=horizon is None,
     ):
         session.train(cohort, settings, name)
+        memory.forget(f"train-{key}-name", per_study=False)
         memory.remember("r_squared", r_squared)  # for the report
         st.rerun()
