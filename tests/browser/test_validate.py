@@ -104,6 +104,4 @@ def test_centres_are_left_out_and_another_model_is_matched_and_scored(study_page
     press(page, "Leave out centres")
     shows(page, "Pooled over 3 centres")
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
-    click(page, "Remove")
-    click(page, "Remove it from the study and its report")
-    expect(page.get_by_role("button", name="Refit and score")).to_be_enabled()
+    expect(page.get_by_role("button", name="Remove")).to_have_count(0)  # the study is another's
