@@ -75,6 +75,22 @@ def many_small_effects(random: Generator, rows: int) -> tuple[Any, ...]:
     return X, X.to_numpy() @ random.normal(0, 0.045, 500)
 
 
+def two_pathways(random: Generator, rows: int) -> tuple[Any, ...]:
+    hidden = random.standard_normal((rows, 12))
+    X = normal(random, rows, 960) + 0.7 * np.repeat(hidden, 80, axis=1)
+    return X, 0.4 * hidden[:, 0] ** 2 + 0.5 * hidden[:, 1]
+
+
+def count_of_illnesses(random: Generator, rows: int) -> tuple[Any, ...]:
+    ill = random.random((rows, 100)) < random.uniform(0.01, 0.1, 100)
+    return pd.DataFrame(np.where(ill, "yes", "no")).add_prefix("x"), 0.3 * ill.sum(axis=1)
+
+
+def threshold_in_the_tail(random: Generator, rows: int) -> tuple[Any, ...]:
+    X = normal(random, rows, 10)
+    return X, 1.8 * (X.iloc[:, 0] > 1.7) + 0.3 * X.iloc[:, 1]
+
+
 def few_bad_hospitals(random: Generator, rows: int) -> tuple[Any, ...]:
     hospital = random.integers(100, size=rows)
     X = normal(random, rows, 5).assign(hospital=[f"H{number}" for number in hospital])
@@ -117,6 +133,9 @@ KINDS: dict[str, tuple[Kind, int]] = {
     "Products among 300 columns": (products_among_300, 1500),
     "Crossing curves among 300 columns": (crossing_among_300, 1500),
     "Small effects in all 500 columns": (many_small_effects, 2000),
+    "Two pathways of 12, one U-shaped": (two_pathways, 600),
+    "A count of 100 rare illnesses": (count_of_illnesses, 800),
+    "A threshold that 4% pass": (threshold_in_the_tail, 1500),
     "Four of 1,000 correlated genes": (correlated_genes, 500),
     **{
         f"Six of {count:,} columns": (columns(count), 600) for count in (20, 60, 61, 200, 201, 2000)

@@ -56,6 +56,18 @@ def test_with_few_events_a_coefficient_the_default_penalty_stops_overfitting():
     np.testing.assert_array_equal(CoxPH().fit(X, Y).predict(X), CoxPH(ridge=1).fit(X, Y).predict(X))
 
 
+@pytest.mark.parametrize("kind", [CoxPH, SplineCox, ConSurv])
+@pytest.mark.parametrize("odd", [{"age": np.nan}, {"site": "other"}, {"site": None}])
+def test_one_patients_blank_or_level_does_not_set_the_risk_of_all_who_share_it(kind, odd):
+    x = pd.DataFrame({"age": X["age"], "site": np.resize(["north", "south"], len(X))})
+    longest_survivor = Y["time"].mask(Y["event"] > 0).idxmax()
+    x.loc[longest_survivor, list(odd)] = list(odd.values())
+    model = kind(random_state=0).fit(x, Y)
+    typical = {"age": X["age"].mean(), "site": "north"}
+    risks = model.incidence(pd.DataFrame([typical, typical | odd]), np.array([60]))[:, 0, 0]
+    assert risks[1] == pytest.approx(risks[0], abs=0.08)
+
+
 def test_splines_find_a_u_shape():
     random = np.random.default_rng(0)
     x = random.normal(size=(1000, 1))

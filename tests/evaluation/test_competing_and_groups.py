@@ -75,13 +75,13 @@ def test_errors_by_group_are_rs_robust_ones(competing):
     found, r = scored(competing, group=competing.group), competing.r["errors_by_group"]
     curve = observed_risk(competing.outcome, group=competing.group)
     ours = {
-        "observed": error_of(found.observed),
+        "observed": curve.error[curve.row_at(competing.horizon)],
         "harrell_c": error_of(found.harrell_c),
         "slope": (found.slope.high - found.slope.value) / Z_95,
     }
     # R makes no allowance for the number of groups, which adds 0.9% here.
     assert ours == approx({key: 1.009 * error for key, error in r.items()}, rel=0.005)
-    assert curve.error[curve.row_at(competing.horizon)] == approx(ours["observed"], rel=0.01)
+    assert found.observed == curve.estimate_at(competing.horizon)  # one interval on every page
 
 
 def test_a_patient_entered_twice_counts_once():

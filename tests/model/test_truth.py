@@ -26,6 +26,9 @@ def outcome_of(log_ratio, random, rate=0.4):
         ("Products among 300 columns", 0.9),
         ("Crossing curves among 300 columns", 0.88),
         ("Small effects in all 500 columns", 0.5),
+        ("Two pathways of 12, one U-shaped", 0.85),
+        ("A count of 100 rare illnesses", 0.9),
+        ("A threshold that 4% pass", 0.75),
         ("A few bad hospitals of 100", 0.9),
     ],
 )
@@ -53,6 +56,17 @@ def test_every_one_of_300_levels_counts(kind):
     X = pd.DataFrame({"diagnosis": pd.Categorical(code)})
     model = kind(random_state=0).fit(X, outcome_of(effects[code], random))
     assert np.corrcoef(model.predict(pd.DataFrame({"diagnosis": range(300)})), effects)[0, 1] > 0.8
+
+
+@pytest.mark.parametrize("count", [20, 100])
+def test_findings_are_counted_however_they_are_coded(count):
+    random = np.random.default_rng(0)
+    ill = random.random((500, count)) < 3 / count
+    codings = [(1, 0), (1, 2), ("present", "absent"), ("a", "b")]
+    X = pd.DataFrame({f"x{j}": np.where(ill[:, j], *codings[j % 4]) for j in range(count)})
+    X = X.mask(random.random(X.shape) < 0.002)
+    model = ConSurv(random_state=0).fit(X, outcome_of(0.35 * ill.sum(axis=1), random, 0.15))
+    assert np.corrcoef(model.predict(X), ill.sum(axis=1))[0, 1] > 0.9
 
 
 def test_noise_among_many_columns_gives_everyone_about_the_same_risk():

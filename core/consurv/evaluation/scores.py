@@ -19,6 +19,7 @@ from consurv.evaluation.measures import HORIZON_MEASURES
 from consurv.evaluation.net_benefit import DecisionCurve, decision_curve
 from consurv.evaluation.predictions import Predictions
 from consurv.evaluation.weighted import AtHorizon
+from consurv.observed import observed_risk
 from consurv.outcome import Outcome
 
 MIN_PATIENTS = 5  # with the event, and without it: below this no interval can be trusted
@@ -112,7 +113,8 @@ def score(predictions: Predictions, horizon: float, seed: int = 0) -> HorizonSco
     auc = Estimate(reason=reason) if reason else seen.auc()
     overall = observed_expected = brier = ipa = Estimate(reason=unsupported)
     if not unsupported:
-        overall = proportion(observed, seen.error(observed_influence))
+        curve = observed_risk(predictions.outcome, group=predictions.group)
+        overall = curve.estimate_at(min(horizon, curve.times[-1]))
         observed_expected = _observed_expected(seen, observed, observed_influence)
         error, error_influence = seen.mean((status.event - risk) ** 2)
         brier = proportion(error, seen.error(error_influence))

@@ -19,6 +19,7 @@ KNOT_SHARES = np.r_[0, ndtr(np.linspace(-2.4, 2.4, 25)), 1]
 RANK_SHARE = 0.7  # the rest of a number's score keeps its own spacing
 SPLINE_QUANTILES = np.array([0.05, 0.35, 0.65, 0.95])
 SKEWED = 1.0
+FEWEST_IN_A_LEVEL = 5  # the outcomes of fewer must not set the risk of all who share it
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,10 @@ def learn_number(name: str, values: np.ndarray, basis: Basis, logs: bool = False
 
 
 def learn_text(name: str, values: Levels, most: int) -> TextColumn:
-    """Inputs for the `most` commonest levels."""
-    commonest = {values.texts[index] for index in np.argsort(-values.counts, kind="stable")[:most]}
+    """Inputs for the `most` commonest levels, if enough patients have them."""
+    counts = values.counts
+    order = np.argsort(-counts, kind="stable")[:most]
+    commonest = {values.texts[index] for index in order if counts[index] >= FEWEST_IN_A_LEVEL}
     return TextColumn(name, "" in commonest, tuple(sorted(commonest - {""})))
 
 

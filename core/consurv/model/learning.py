@@ -20,6 +20,7 @@ from consurv.outcome import Outcome
 FEWEST_DETAILED, MOST_DETAILED = 8, 200  # columns
 MOST_COX_LEVELS, MOST_COX_INPUTS, MOST_COX_CHOSEN = 60, 400, 20
 EVENTS_A_COEFFICIENT = 5
+RARE = 20  # patients
 SCORE_SCALE, COMPONENT_SCALE = 0.75, 2.0
 TRUSTED = 4  # in a table of this many columns, the network may lean on every one
 
@@ -138,9 +139,9 @@ def _inputs(
         if isinstance(column, NumberColumn) and len(column.knots) > 2:
             own = slice(start, start + 1 + bool(column.shape))
             scale[own], size[own] = SCORE_SCALE / spread[own], 1 / SCORE_SCALE
-        elif isinstance(column, TextColumn) and len(sample.texts[column.name].texts) == 2:
+        elif isinstance(column, TextColumn) and len(column.levels) + column.flag_blanks == 2:
             size[start + 1] = 0  # of two levels, one says it all
-    scale, factors = scale if basis == "rank" else 1 / spread, np.flatnonzero(size)
+    scale, factors = scale if basis == "rank" else _cox_scale(raw, spread), np.flatnonzero(size)
     sized = np.nan_to_num((raw - center) * (scale * size)).T[factors].astype("float32")
 
     components = sample.wide[0] if len(numbers) < len(sample.numbers) else None
@@ -167,6 +168,14 @@ def _inputs(
         np.r_[size[factors], 1 / (COMPONENT_SCALE * spreads)],
         np.vstack([sized, scores / spreads[:, None]]),
     )
+
+
+def _cox_scale(raw: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """Standardised, but a rare value or blank is shrunk, or a few outcomes would set its risk."""
+    ones, zeros = (np.count_nonzero(raw == value, axis=0) for value in (1, 0))
+    patients = np.minimum(ones, zeros)
+    rare = (ones + zeros == np.count_nonzero(~np.isnan(raw), axis=0)) & (patients < RARE)
+    return np.where(rare, np.minimum(np.sqrt(np.maximum(patients, 1)) / 4, 1 / spread), 1 / spread)
 
 
 def _relevance(fit: Additive, inputs: Inputs, places: dict[tuple[int, ...], int]) -> np.ndarray:

@@ -11,6 +11,7 @@ from consurv.model.frames import Levels
 
 WAVES = np.arange(3, 17)
 BY_KNOTS = 0.6  # waves over ranks alone would miss a threshold that few patients pass
+BLANK_SCALE = 2.0  # not standardised, or a single blank could set the risk of all who have one
 LEVEL_SCALE = 1.6  # makes two even levels as far apart as a standardised number would
 
 
@@ -48,7 +49,7 @@ def number_terms(column: NumberColumn, values: np.ndarray) -> Terms:
     table = np.vstack([table, np.zeros(table.shape[1])])
     if column.flag_blanks:
         flag = np.r_[0 * mass, 1] - blank.mean()
-        table = np.column_stack([table, flag * _indicator_size(blank.mean()) / blank.std()])
+        table = np.column_stack([table, BLANK_SCALE * flag])
         kinds.append((Kind.STRAIGHT, 1))
     narrow = table.T.astype("float32")
     before = narrow.take(left, axis=1)
