@@ -133,7 +133,7 @@ def show_file(caption: str, key: str, discard: Callable[[], None]) -> None:
         )
 
 
-def offer_removal(created: str, remove: Callable[[], object]) -> None:
+def offer_removal(created: str, remove: Callable[[], None]) -> None:
     """Of a stored result, to whoever manages the study. `created` tells it from the others."""
     if (entry := session.current()) and session.visitor().manages(entry):
         # Each result has a box of its own, so a second click finds no button under it.
