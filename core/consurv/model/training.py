@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from consurv.model.batches import Batch, Draws
 from consurv.model.optimizer import Adam
 
-FEWEST_STEPS = 36
-STEPS_A_ROOT = 1.2
-LEARNING_RATE = 0.02
+FEWEST_STEPS = 24
+STEPS_A_ROOT = 0.8
+LEARNING_RATE = 0.03
 CHECKS = 12
 PATIENCE = 3  # checks in a row that are clearly worse than the best
 CLEARLY_WORSE = 4.0  # in the loss summed over the validation patients
