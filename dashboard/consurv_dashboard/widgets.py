@@ -133,13 +133,20 @@ def show_file(caption: str, key: str, discard: Callable[[], None]) -> None:
         )
 
 
-def offer_removal(created: str, remove: Callable[[], None]) -> None:
-    """Of a stored result, to whoever manages the study. `created` tells it from the others."""
+def offer_removal(key: str, remove: Callable[[], None]) -> None:
+    """Of a stored result, to whoever manages the study. `key` tells it from the others."""
+
+    def guarded() -> None:
+        try:
+            remove()
+        except OSError as error:
+            show_error(error)
+
     if (entry := session.current()) and session.visitor().manages(entry):
         # Each result has a box of its own, so a second click finds no button under it.
-        with st.popover("Remove", icon=":material/delete:", key=f"removing-{created}"):
+        with st.popover("Remove", icon=":material/delete:", key=f"removing-{key}"):
             label = "Remove it from the study and its report"
-            st.button(label, key=f"remove-{created}", on_click=remove)
+            st.button(label, key=f"remove-{key}", on_click=guarded)
 
 
 def download(

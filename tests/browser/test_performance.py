@@ -38,8 +38,10 @@ def test_the_verdict_comes_first_and_each_section_is_drawn_alone(study_page, stu
     expect(page.get_by_text("Held-out risks by 2 years, in each group of age.")).to_be_visible()
 
 
-def test_other_methods_and_added_value_run_in_the_background(study_page):
-    page = study_page
+def test_other_methods_and_added_value_run_in_the_background(visit, dashboard, study_folder):
+    page = visit(dashboard.owner_url)
+    page.goto(dashboard.link_to(dashboard.add_study(study_folder)))
+    settle(page)
     go_to(page, "Performance")
     for name in ("NLL", "NLL + NCE", "NLL + Rank", "DeepHit", "DRSA", "DCS", "X-CAL"):
         page.get_by_text(name, exact=True).click()
@@ -58,5 +60,6 @@ def test_other_methods_and_added_value_run_in_the_background(study_page):
     page.get_by_role("button", name="Find out").click()
     expect(page.get_by_text('to "marker" improves the ranking of patients')).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
-    page.get_by_role("button", name="Remove from the study").click()
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove it from the study").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(0)

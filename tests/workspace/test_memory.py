@@ -65,7 +65,9 @@ def test_a_mended_file_takes_over_the_choices_that_still_apply():
     old = table_of("days,state,age,sex,ward\n5,dead,60,f,a\n6,alive,61,m,b\n7,aliev,62,m,b")
     new = table_of("days,state,age,sex\n5,dead,60,f\n6,alive,61,m\n7,alive,62,m")
     given = {"time": "days", "event": "state", "event_values": ("dead",)}
-    choices = Choices(**given, censored_values=("alive", "aliev"), exclude=("ward", "sex"))
-    kept = Choices(**given, censored_values=("alive",), exclude=("sex",))
+    choices = Choices(
+        **given, censored_values=("alive", "aliev", "(blank)"), exclude=("ward", "sex")
+    )
+    kept = Choices(**given, censored_values=("alive", "(blank)"), exclude=("sex",))
     assert carried_over(choices, old, new) == kept
     assert carried_over(choices, old, table_of("days,state,size\n5,dead,1\n6,alive,2")) is None

@@ -68,7 +68,7 @@ def subgroup_figure(drawn: DrawnGroups, title: str = "", *, bands: bool = True) 
             "tracegroupgap": 0,
         },
         legend2=_line_legend(drawn, inside),
-        margin={"t": above, "b": 10, "l": max(35 + 7 * longest, 80)},
+        margin={"t": above, "b": 20, "l": max(35 + 7 * longest, 80)},
     )
     traces = []
     for index, group in enumerate(groups):

@@ -130,7 +130,10 @@ def model_in_use(source: Study | Model, method: str | None = None) -> Model:
     if isinstance(source, Study):
         return source.model(method or MAIN)
     if not isinstance(source, Model):
-        raise InputError("Give a study or a model, as consurv.train or consurv.load gives them.")
+        raise InputError(
+            "Give a study or a model, as consurv.train or consurv.load gives them, "
+            "or the .model of a recalibration."
+        )
     if method not in (None, source.method):
         raise InputError(
             f"The model file holds {source.method} alone. For {method}, give the study's folder."

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from consurv.cohort.choices import OUTCOME_FIELDS
+from consurv.cohort.endpoint.status import BLANK
 from consurv.cohort.numerals import as_text
 from consurv.cohort.records import Choices
 from consurv.cohort.table import Table
@@ -30,5 +31,7 @@ def carried_over(choices: Choices, old: Table, new: Table) -> Choices | None:
     for field, status in _STATUS_OF.items():
         if getattr(choices, status):
             found = as_text(new.frame[kept[status]]).cat.categories if kept[status] else ()
-            kept[field] = tuple(value for value in getattr(choices, field) if value in found)
+            kept[field] = tuple(
+                value for value in getattr(choices, field) if value in {*found, BLANK}
+            )
     return replace(choices, **kept)

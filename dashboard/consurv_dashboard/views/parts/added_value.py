@@ -1,5 +1,7 @@
 """Does it add anything? A part of the Predictors page."""
 
+from functools import partial
+
 import streamlit as st
 
 from consurv.cohort.columns import column_names
@@ -14,7 +16,7 @@ from consurv.study.records import Study
 from consurv.words import capitalised, duration
 from consurv_dashboard.views.parts.measures import plot_columns, show_wrapped
 from consurv_dashboard.views.parts.progress import show_follow_up
-from consurv_dashboard.widgets import kept, show_error, show_figure, show_notices
+from consurv_dashboard.widgets import kept, offer_removal, show_error, show_figure, show_notices
 from consurv_dashboard.workspace import session
 
 
@@ -79,10 +81,4 @@ def _show_answer(study: Study, answer: AddedValue) -> None:
             st.markdown(f"**Would it help to decide?** ({gain.method})")
             show_figure(added_value_figure(gain, when), f"{name} {gain.method}")
     st.caption(DECISION_HELP)
-    if st.button("Remove from the study and its report", key=f"remove-{name}", type="tertiary"):
-        try:
-            remove_added_value(answer, session.study_folder(), study.id)
-        except OSError as error:
-            show_error(error)
-        else:
-            st.rerun()
+    offer_removal(name, partial(remove_added_value, answer, session.study_folder(), study.id))
