@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from consurv.study.store import read_summary
-from tests.browser.driving import go_to, main_text, settle
+from tests.browser.driving import click, go_to, main_text, settle
 
 
 def open_tab(page, name):
@@ -60,6 +60,6 @@ def test_other_methods_and_added_value_run_in_the_background(visit, dashboard, s
     page.get_by_role("button", name="Find out").click()
     expect(page.get_by_text('to "marker" improves the ranking of patients')).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
-    page.get_by_role("button", name="Remove").click()
+    click(page, "Remove")
     page.get_by_role("button", name="Remove it from the study").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(0)
