@@ -11,7 +11,14 @@ from consurv.model.additive.products import add_products
 from consurv.model.additive.screening import strengths
 from consurv.model.additive.survey import any_strengths, straight_strengths, strongest
 from consurv.model.additive.terms import number_terms, text_terms
-from consurv.model.columns import Basis, NumberColumn, TextColumn, learn_number, learn_text
+from consurv.model.columns import (
+    FEWEST_IN_A_LEVEL,
+    Basis,
+    NumberColumn,
+    TextColumn,
+    learn_number,
+    learn_text,
+)
 from consurv.model.components import moments
 from consurv.model.features import Features, Product, stacked
 from consurv.model.sample import ALL_DETAILED, Sample, draw_sample
@@ -20,7 +27,7 @@ from consurv.outcome import Outcome
 FEWEST_DETAILED, MOST_DETAILED = 8, 200  # columns
 MOST_COX_LEVELS, MOST_COX_INPUTS, MOST_COX_CHOSEN = 60, 400, 20
 EVENTS_A_COEFFICIENT = 5
-RARE = 20  # patients
+RARE_SCALE = 0.25  # under a ridge of 1, the log hazard ratio's prior standard deviation
 SCORE_SCALE, COMPONENT_SCALE = 0.75, 2.0
 TRUSTED = 4  # in a table of this many columns, the network may lean on every one
 
@@ -173,9 +180,8 @@ def _inputs(
 def _cox_scale(raw: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """Standardised, but a rare value or blank is shrunk, or a few outcomes would set its risk."""
     ones, zeros = (np.count_nonzero(raw == value, axis=0) for value in (1, 0))
-    patients = np.minimum(ones, zeros)
-    rare = (ones + zeros == np.count_nonzero(~np.isnan(raw), axis=0)) & (patients < RARE)
-    return np.where(rare, np.minimum(np.sqrt(np.maximum(patients, 1)) / 4, 1 / spread), 1 / spread)
+    binary = ones + zeros == np.count_nonzero(~np.isnan(raw), axis=0)
+    return np.where(binary & (np.minimum(ones, zeros) < FEWEST_IN_A_LEVEL), RARE_SCALE, 1 / spread)
 
 
 def _relevance(fit: Additive, inputs: Inputs, places: dict[tuple[int, ...], int]) -> np.ndarray:
