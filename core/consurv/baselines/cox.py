@@ -23,13 +23,14 @@ from consurv.model.batches import Batch, as_batch
 from consurv.model.causes import own_inputs
 from consurv.model.columns import Basis
 from consurv.model.features import Features
-from consurv.model.learning import EVENTS_A_COEFFICIENT, cox_features
+from consurv.model.learning import cox_features
 from consurv.model.network import Layout
 from consurv.model.sample import draw_sample
 from consurv.model.training import Check, Network
 from consurv.outcome import Outcome
 
 LIGHT_RIDGE = 1.0
+AMPLE_EVENTS = 20  # a coefficient, for that ridge
 CLEARLY_RELATED = 0.8  # the worth of a patient, below which groups call for more shrinkage
 MOST_COMPARED = 20_000  # patients on whom logs are tried
 
@@ -94,7 +95,7 @@ def solve_cox(
     gram = sum(part.T.double() @ part.double() for part in x.split(65536))
     sizes, axes = torch.linalg.eigh(gram / len(x))
     # With few events, or rows that echo each other, a light ridge overfits and is no fair rival.
-    if ridge is None and (events < EVENTS_A_COEFFICIENT * inputs or worth < CLEARLY_RELATED):
+    if ridge is None and (events < AMPLE_EVENTS * inputs or worth < CLEARLY_RELATED):
         (residuals,) = torch.autograd.grad(cox_loss(offset.requires_grad_(), sets), offset)
         score, information = (residuals @ x).double() @ axes, events * sizes.clamp_min(0)
         ridge = likeliest_ridge(worth * score, worth * information) / worth
@@ -119,7 +120,7 @@ class CoxPH(SurvivalEstimator):
     ----------
     ridge : the penalty on the coefficients of standardised columns. It is what gives an answer
         under collinearity, separation, or more columns than patients. By default it is 1, or
-        chosen by marginal likelihood where there are under five events for each coefficient.
+        chosen by marginal likelihood where there are under 20 events for each coefficient.
     logs : whether skewed numbers are read as logarithms, where together they then fit better.
     """
 
