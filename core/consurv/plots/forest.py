@@ -128,7 +128,9 @@ def _add_effects(
 def _add_importance(figure: go.Figure, names: list[str], importance: Sequence[Importance]) -> None:
     shown = {names.index(one.name): one.fall for one in importance if one.name in names}
     title = {"text": "Importance<br>(fall in C)", "font": {"size": 12}}
-    axis = {"domain": [0.85, 1], "title": title, "anchor": "y", "nticks": 2, "tickangle": 0}
+    most = max((fall.value or 0 for fall in shown.values()), default=0)
+    ticks = [0, float(f"{0.7 * most:.1g}")]  # a narrow window has room for no more
+    axis = {"domain": [0.85, 1], "title": title, "anchor": "y", "tickvals": ticks, "tickangle": 0}
     figure.update_layout(xaxis3=axis | {"rangemode": "tozero"})
     figure.add_bar(
         x=[fall.value for fall in shown.values()],
