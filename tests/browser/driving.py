@@ -116,9 +116,9 @@ def require(program):
 
 
 def launch_chromium(playwright):
-    """The one on the PATH, able to draw WebGL with no GPU."""
+    """The one on the PATH, with no GPU, as on many hospital desktops."""
     return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+        executable_path=shutil.which("chromium"), args=["--disable-gpu"]
     )
 
 
