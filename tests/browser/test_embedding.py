@@ -136,13 +136,18 @@ def test_a_crowded_map_draws_a_sample_and_a_lasso_counts_everyone(
 
 def test_a_card_opens_its_region_and_a_zoom_survives(page, study):
     regions = map_guide(study).regions
-    ground = page.wait_for_selector(".heatmaplayer image")
     for nth in (5, 0):
         click_card(page, nth)
         assert [is_outlined(page, regions[n].outline) for n in (5, 0)] == [nth == 5, nth == 0]
-        assert ground.evaluate("image => image.isConnected")  # the map was not drawn again
         assert f"{regions[nth].size} in the outlined region" in main_text(page)
         expect(page.get_by_role("heading", name=regions[nth].name)).to_be_visible()
+    ground, frame = page.wait_for_selector(".heatmaplayer image"), np.array(view_of(page))
+    for share in (0.3, 0.15):  # a lasso works after a card, and after another lasso
+        before = main_text(page)
+        corners = share * np.array([(-1, -1), (1, -1), (0, 1)])
+        lasso(page, frame.mean(axis=1) + corners * np.ptp(frame, axis=1))
+        assert main_text(page) != before
+        assert ground.evaluate("image => image.isConnected")  # the map was not drawn again
     page.get_by_role("combobox", name="Open a region").focus()
     page.keyboard.press("Control+a")
     page.keyboard.type("3. ")

@@ -157,7 +157,8 @@ def _on_select(study: Study, figure: go.Figure, key: str, tool: str) -> None:
         point = picked["points"][0]
         if points := figure.to_dict()["data"][point["curve_number"]].get("customdata"):
             st.session_state[_CLICKED] = int(study.maps[MAIN].rows[points[point["point_index"]]])
-    map_region.choose(region, redraw=region == map_region.current())
+    # After a click on a card, plotly's lasso fails until the map is drawn again.
+    map_region.choose(region, redraw=not picked["lasso"] or region == map_region.current())
 
 
 def _zoom(view: View) -> None:
