@@ -89,3 +89,9 @@ def test_the_smallest_cohort_with_tied_and_zero_times_gives_curves(name):
     model = estimator_class(name)(random_state=0).fit(X[:10], y)
     survival = model.predict_survival_function(X[:10], [0, 1, 3])
     assert ((survival >= 0) & (survival <= 1)).all()
+
+
+def test_a_lone_predictor_whose_levels_are_all_rare_can_be_fitted(name):
+    sites = pd.DataFrame({"site": [f"site {row % 15}" for row in range(60)]})
+    risk = estimator_class(name)(random_state=0).fit(sites, Y[:60]).predict(sites)
+    assert ((risk > 0) & (risk < 1)).all()

@@ -128,10 +128,13 @@ def learn_number(name: str, values: np.ndarray, basis: Basis, logs: bool = False
 
 
 def learn_text(name: str, values: Levels, most: int) -> TextColumn:
-    """Inputs for the `most` commonest levels, if enough patients have them."""
+    """Inputs for the `most` commonest levels that enough patients have.
+
+    A network needs an input, so one level always stays. Alone it is constant, and says nothing.
+    """
     counts = values.counts
-    order = np.argsort(-counts, kind="stable")[:most]
-    commonest = {values.texts[index] for index in order if counts[index] >= FEWEST_IN_A_LEVEL}
+    kept = np.clip(np.count_nonzero(counts >= FEWEST_IN_A_LEVEL), 1, most)
+    commonest = {values.texts[index] for index in np.argsort(-counts, kind="stable")[:kept]}
     return TextColumn(name, "" in commonest, tuple(sorted(commonest - {""})))
 
 
