@@ -70,4 +70,6 @@ def test_a_mended_file_takes_over_the_choices_that_still_apply():
     )
     kept = Choices(**given, censored_values=("alive", "(blank)"), exclude=("sex",))
     assert carried_over(choices, old, new) == kept
+    no_status = table_of("days,age,sex,ward\n5,60,f,a\n6,61,m,b")
+    assert carried_over(choices, old, no_status).censored_values == ()
     assert carried_over(choices, old, table_of("days,state,size\n5,dead,1\n6,alive,2")) is None

@@ -30,8 +30,7 @@ def carried_over(choices: Choices, old: Table, new: Table) -> Choices | None:
         kept[field] = tuple(name for name in getattr(choices, field) if name in columns)
     for field, status in _STATUS_OF.items():
         if getattr(choices, status):
-            found = as_text(new.frame[kept[status]]).cat.categories if kept[status] else ()
-            kept[field] = tuple(
-                value for value in getattr(choices, field) if value in {*found, BLANK}
-            )
+            name = kept[status]
+            found = {*as_text(new.frame[name]).cat.categories, BLANK} if name else set()
+            kept[field] = tuple(value for value in getattr(choices, field) if value in found)
     return replace(choices, **kept)
